@@ -1,0 +1,39 @@
+PYTHON ?= python3
+STUDY ?= config/config.yaml
+BIN := .venv/bin
+READY := .venv/ready
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: help install run test lint docs pins
+
+help:  ## List these targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+install: $(READY)  ## Create .venv with the pinned versions
+
+run: $(READY)  ## Run a study: the default one, or STUDY=path
+	$(BIN)/snakemake --cores all --configfile "$(STUDY)"
+
+test: $(READY)  ## Run the tests
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+lint: $(READY)  ## Check style, types and the workflow
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+docs: $(READY)  ## Regenerate the JSON schema and the option reference
+	$(BIN)/python -m mobobench.reference
+
+pins:  ## Pin the versions that .venv holds now
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+
+# PyPI's torch brings 3 GB of CUDA, so PyTorch's CPU index gets one short try first.
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("mobobench needs Python 3.11 or later. Try: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	@$(PIP) --no-deps --retries 0 --timeout 5 --index-url https://download.pytorch.org/whl/cpu torch > /dev/null 2>&1 || true
+	$(PIP) --editable ".[optuna,dev]"
+	@touch $@
