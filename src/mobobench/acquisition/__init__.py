@@ -1,0 +1,1 @@
+"""Acquisition functions. Objectives are minimized, and a higher score is better."""

@@ -1,0 +1,28 @@
+"""What the greedy search needs of an acquisition function."""
+
+from mobobench.arrays import Array
+from mobobench.surrogate.model import Model
+
+
+class Acquisition:
+    """Scores candidates for the next place in a batch. `mean` and `sd` have shape (m, N)."""
+
+    shortlist = 16
+    """How many survivors of `screen` go on to `judge`."""
+    never_rises = True
+    """Whether a screened score can only fall as the batch grows. Old scores then bound new ones."""
+
+    def score(self, mean: Array, sd: Array) -> Array:
+        """The closed form, exactly."""
+        raise NotImplementedError
+
+    def screen(self, mean: Array, sd: Array) -> Array:
+        """A quick stand-in with nearly the order of `judge`, for all candidates in float32."""
+        return self.score(mean, sd)
+
+    def judge(self, model: Model, points: Array) -> Array:
+        """The score that decides."""
+        return self.score(*model.predict(points))
+
+    def add(self, point: Array, mean: Array, sd: Array) -> None:
+        """`point` has joined the batch. `mean` and `sd`, shape (m,), are the prediction there."""

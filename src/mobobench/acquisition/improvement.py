@@ -1,0 +1,28 @@
+"""Expected improvement, of a hypervolume or of a single objective."""
+
+import numpy as np
+
+from mobobench.acquisition.base import Acquisition
+from mobobench.acquisition.boxes import decompose, pareto_front, reference_point
+from mobobench.acquisition.gain import quick_gain
+from mobobench.arrays import Array
+
+
+class ExpectedImprovement(Acquisition):
+    """log E[HV(front ∪ {f(x)}) − HV(front)] (Emmerich 2005). With one objective this is log EI."""
+
+    def __init__(self, values: Array, reference: Array | None = None) -> None:
+        """`values`, shape (n, m), are what there is to improve on."""
+        self.reference = reference_point(values) if reference is None else reference
+        self.front = pareto_front(values)
+        self.boxes = decompose(self.front, self.reference)
+
+    def score(self, mean: Array, sd: Array) -> Array:
+        return self.boxes.log_expected_volume(mean, sd)
+
+    def screen(self, mean: Array, sd: Array) -> Array:
+        return self.boxes.volume(quick_gain, mean, sd)
+
+    def add(self, point: Array, mean: Array, sd: Array) -> None:
+        self.front = np.vstack([self.front, mean])
+        self.boxes = decompose(self.front, self.reference)

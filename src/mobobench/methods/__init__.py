@@ -1,0 +1,1 @@
+"""The optimizers that a study can name."""

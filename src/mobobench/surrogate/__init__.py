@@ -1,0 +1,1 @@
+"""The Gaussian process: its kernel, its fit, and its posterior over many candidates."""
