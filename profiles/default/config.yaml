@@ -1,0 +1,6 @@
+cores: all
+# The default scheduler solves an integer program for every job, which costs more than it gains here.
+scheduler: greedy
+keep-going: true
+rerun-incomplete: true
+quiet: [rules, host, reason]

@@ -1,0 +1,1 @@
+"""Scores and statistics, computed from result files alone."""

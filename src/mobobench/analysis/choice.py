@@ -1,0 +1,65 @@
+"""Picking one model from a run's front. A rule sees what the run observed, noise included."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.results import RUN, ProblemResults
+from mobobench.analysis.scale import observed_values, on_front
+from mobobench.arrays import Array
+from mobobench.objective import Objective, minimized, scaled
+
+
+def mahalanobis(front: Array, everything: Array, objectives: Sequence[Objective]) -> Array:
+    """The squared distance from the origin, under the covariance of all the run's values (Reis 2024).
+
+    Where zero is not the best conceivable value, as for an accuracy, the run's best value is the origin.
+    """
+    offsets = front - np.minimum(everything.min(axis=0), 0)
+    deviation = everything.std(axis=0)
+    varies = deviation > 1e-12 * np.abs(everything).max(axis=0)
+    offsets, standardized = offsets[:, varies] / deviation[varies], everything[:, varies] / deviation[varies]
+    correlation = np.atleast_2d(np.cov(standardized.T, bias=True)) if varies.any() else np.eye(0)
+    if np.linalg.det(correlation) < 1e-10:
+        correlation = np.eye(len(correlation))
+    return (offsets * np.linalg.solve(correlation, offsets.T).T).sum(axis=1)
+
+
+def knee(front: Array, everything: Array, objectives: Sequence[Objective]) -> Array:
+    """The squared distance from the ideal point, with the run's own front spanning 0 to 1."""
+    front = scaled(front, objectives)
+    width = np.ptp(front, axis=0)
+    return np.square((front - front.min(axis=0)) / np.where(width > 0, width, 1)).sum(axis=1)
+
+
+Rule = Callable[[Array, Array, Sequence[Objective]], Array]
+RULES: dict[str, Rule] = {"mahalanobis": mahalanobis, "knee": knee}
+
+
+def pick(rule: Rule, values: Array, objectives: Sequence[Objective]) -> int | None:
+    """The row of `values` that the rule picks. Ties go to the better first objective."""
+    rows = np.flatnonzero(on_front(values, objectives))
+    if not len(rows):
+        return None
+    values = minimized(values, objectives)
+    distances = rule(values[rows], values[np.isfinite(values).all(axis=1)], objectives)
+    return rows[np.lexsort([values[rows, 0], distances.round(12)])[0]]
+
+
+def choose_models(problem: ProblemResults) -> pd.DataFrame:
+    """A row per run and rule, with the pick's objectives and parameters. A run with no front has none."""
+    evaluations = problem.evaluations
+    values = observed_values(evaluations, problem.objectives)
+    picks = [
+        (name, rows[row])
+        for rows in sorted(evaluations.groupby(RUN).indices.values(), key=min)
+        for name, rule in RULES.items()
+        if (row := pick(rule, values[rows], problem.objectives)) is not None
+    ]
+    picked = evaluations.iloc[[row for _, row in picks]]
+    described = [picked.filter(regex=f"^{prefix}_") for prefix in ("objective", "true", "param")]
+    choices = pd.concat([picked[[*RUN, "evaluation"]], *described], axis=1)
+    choices.insert(0, "problem", problem.name)
+    choices.insert(3, "rule", [name for name, _ in picks])
+    return choices

@@ -1,0 +1,55 @@
+"""The JSON files among the results."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from mobobench.objective import Objective
+from mobobench.space import Value
+from mobobench.task import Budget, Design
+
+
+class EntryRecord(BaseModel):
+    name: str
+    use: str
+    summary: str
+    options: dict[str, Any]
+
+
+class Declined(BaseModel):
+    problem: str
+    method: str
+    reason: str
+
+
+class StudyRecord(BaseModel):
+    """`study.json`: the study with every default filled in."""
+
+    name: str
+    seeds: list[int]
+    budget: Budget
+    design: Design
+    problems: list[EntryRecord]
+    methods: list[EntryRecord]
+    declined: list[Declined]
+
+
+class Scale(BaseModel):
+    """What scoring maps to 0 and to 1 in each objective, in the user's units."""
+
+    ideal: list[float]
+    nadir: list[float]
+
+
+class ProblemRecord(BaseModel):
+    """`problems/<name>/problem.json`."""
+
+    objectives: tuple[Objective, ...]
+    parameters: list[str]
+    mixed_values: dict[str, tuple[Value, ...]]
+    """The true values of parameters that mix numbers and words. Their columns hold them as text."""
+    size: int | None
+    """How many configurations there are, if they can be counted."""
+    front: Literal["true", "pooled"]
+    """Whether the front is the true one, or the best of all runs together."""
+    scale: Scale

@@ -1,0 +1,116 @@
+"""A folder of results: reading its files, and writing its data frames."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mobobench import files
+from mobobench.analysis.records import ProblemRecord, StudyRecord
+from mobobench.objective import Objective
+
+RUN = ["method", "seed"]
+"""The columns that tell one problem's runs apart."""
+
+
+def write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    with files.atomic(path) as partial:
+        frame.to_parquet(partial, index=False, compression="zstd")
+
+
+def _as_text(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    frame = frame.reset_index(drop=True)
+    for column in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[column] = pd.Series([_as_text(value) for value in frame[column]], dtype=object)
+    files.write(path, frame.rename(columns=_as_text).to_csv(index=False))
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """A method may well be called `NA` or `1`."""
+    names = dict.fromkeys(["problem", "method", "method_a", "method_b"], str)
+    return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], float_precision="round_trip")
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+
+    @cached_property
+    def study(self) -> StudyRecord:
+        return StudyRecord.model_validate_json((self.folder / "study.json").read_bytes())
+
+    @property
+    def methods(self) -> list[str]:
+        return [method.name for method in self.study.methods]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return read_csv(self.folder / "scores.csv")
+
+    @cached_property
+    def choices(self) -> pd.DataFrame:
+        return read_csv(self.folder / "choices.csv")
+
+    def problems(self) -> Iterator["ProblemResults"]:
+        """One at a time, so that only one problem's evaluations are in memory."""
+        return (ProblemResults(self, problem.name) for problem in self.study.problems)
+
+
+@dataclass(frozen=True)
+class ProblemResults:
+    results: Results
+    name: str
+
+    def _read(self, *parts: str) -> pd.DataFrame:
+        return pd.read_parquet(self.results.folder.joinpath(*parts))
+
+    @cached_property
+    def record(self) -> ProblemRecord:
+        path = self.results.folder / "problems" / self.name / "problem.json"
+        return ProblemRecord.model_validate_json(path.read_bytes())
+
+    @property
+    def objectives(self) -> tuple[Objective, ...]:
+        return self.record.objectives
+
+    @property
+    def methods(self) -> list[str]:
+        """Those that did not decline this problem, in the study's order."""
+        declined = {entry.method for entry in self.results.study.declined if entry.problem == self.name}
+        return [method for method in self.results.methods if method not in declined]
+
+    @cached_property
+    def evaluations(self) -> pd.DataFrame:
+        return self._read("evaluations", f"{self.name}.parquet")
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        return self._read("steps", f"{self.name}.parquet")
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        return self._read("curves", f"{self.name}.parquet")
+
+    @cached_property
+    def front(self) -> pd.DataFrame:
+        return self._read("problems", self.name, "front.parquet")
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        return self._read("problems", self.name, "rows.parquet")
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return self.results.scores[self.results.scores["problem"] == self.name]
+
+    @cached_property
+    def choices(self) -> pd.DataFrame:
+        return self.results.choices[self.results.choices["problem"] == self.name]

@@ -1,0 +1,62 @@
+"""One scale per problem for all methods and seeds: the front's ideal point is 0, and its nadir 1."""
+
+from collections.abc import Sequence
+
+import moocore
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.records import Scale
+from mobobench.arrays import Array, Indices
+from mobobench.objective import Objective, minimized, scaled
+
+REFERENCE = 1.1
+"""The hypervolume's reference point in each objective. The margin lets the front's ends count."""
+
+
+def observed_values(frame: pd.DataFrame, objectives: Sequence[Objective]) -> Array:
+    """Shape (n, m), in the user's units. Failed evaluations are NaN."""
+    return frame[[f"objective_{objective.name}" for objective in objectives]].to_numpy(float)
+
+
+def true_values(frame: pd.DataFrame, objectives: Sequence[Objective]) -> Array:
+    """`observed_values` without their noise."""
+    columns = [f"true_{objective.name}" for objective in objectives]
+    if columns[0] in frame and frame[columns[0]].notna().any():
+        return frame[columns].to_numpy(float)
+    return observed_values(frame, objectives)
+
+
+def counts(values: Array, objectives: Sequence[Objective]) -> Indices:
+    """Which rows may be on a front: those that did not fail."""
+    return np.all(np.isfinite(values), axis=1)
+
+
+def on_front(values: Array, objectives: Sequence[Objective]) -> Indices:
+    """A mask of the rows that count and that no other dominates. Of equal rows, the first."""
+    mask = counts(values, objectives)
+    if mask.any():
+        mask[mask] = moocore.is_nondominated(minimized(values[mask], objectives))
+    return mask
+
+
+def fit_scale(values: Array, objectives: Sequence[Objective]) -> Scale:
+    """Where the front has no range, the median of all rows stands in for the nadir, or failing that the worst."""
+    everything = minimized(values[np.isfinite(values).all(axis=1)], objectives)
+    front = minimized(values[on_front(values, objectives)], objectives)
+    if not len(front):
+        front = everything = everything if len(everything) else minimized(np.ones((1, len(objectives))), objectives)
+    ideal, nadir = front.min(axis=0), front.max(axis=0)
+    for stand_in in (
+        np.median(everything, axis=0),
+        everything.max(axis=0),
+        ideal + np.abs(ideal) / 2,
+        ideal + 1,
+    ):
+        nadir = np.where(nadir > ideal, nadir, stand_in)
+    return Scale(ideal=minimized(ideal, objectives).tolist(), nadir=minimized(nadir, objectives).tolist())
+
+
+def normalize(values: Array, objectives: Sequence[Objective], scale: Scale) -> Array:
+    ideal, nadir = scaled(minimized(np.array([scale.ideal, scale.nadir]), objectives), objectives)
+    return (scaled(minimized(values, objectives), objectives) - ideal) / (nadir - ideal)

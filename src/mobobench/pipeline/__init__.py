@@ -1,0 +1,1 @@
+"""What the Snakemake rules need to know: which jobs there are, and which runs are done."""

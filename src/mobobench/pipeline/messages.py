@@ -1,0 +1,46 @@
+"""What the user reads when a study starts, ends or fails."""
+
+import logging
+import time
+from pathlib import Path
+
+from mobobench.jobs import FINISHED
+from mobobench.pipeline.plan import Plan
+
+_MAX_FAILURES_SHOWN = 10
+# Snakemake has no setting that hides these and keeps its count of finished steps.
+_CHATTER = ("Select jobs to execute", "Execute ", "Finished jobid")
+
+
+class Messages:
+    def __init__(self, plan: Plan) -> None:
+        self._study, self._results = plan.study, Path(plan.results)
+        self._started = time.time()
+
+    def start(self) -> None:
+        for handler in logging.getLogger("snakemake.logging").handlers:
+            if type(handler).__name__ == "ColorizingTextHandler":
+                handler.addFilter(lambda record: not str(record.msg).startswith(_CHATTER))
+        study = self._study
+        runs = len(study.seeds) * sum(len(study.methods_for(problem)) for problem in study.problems)
+        print(f"Study {study.name}: {runs:,} runs of {study.budget.evaluations:,} evaluations.", flush=True)
+        for problem in study.problems:
+            for method in study.methods:
+                if reason := method.declines(problem.targets, problem.cost_objective):
+                    print(f"{method.name} declines {problem.name}: {reason}.", flush=True)
+
+    def success(self) -> None:
+        if (summary := self._results / "summary.txt").exists():
+            print(f"\n{summary.read_text('utf-8')}\nResults: {self._results}/", flush=True)
+
+    def failure(self) -> None:
+        """Name each job whose log from this invocation does not end as a finished job's does."""
+        logs = [log for log in sorted(self._results.glob("logs/**/*.log")) if log.stat().st_mtime >= self._started]
+        endings = {log: log.read_text("utf-8", "replace").strip().rpartition("\n")[2] for log in logs}
+        failed = [log for log in logs if endings[log] != FINISHED]
+        for log in failed[:_MAX_FAILURES_SHOWN]:
+            job = " ".join(log.relative_to(self._results / "logs").with_suffix("").parts)
+            print(f"\nThe job '{job}' failed. {endings[log]}\n  Its log: {log}")
+        if len(failed) > _MAX_FAILURES_SHOWN:
+            print(f"\n{len(failed) - _MAX_FAILURES_SHOWN} more jobs failed.")
+        print("\nFinished runs are kept. Repeat the command to go on from them.", flush=True)

@@ -1,0 +1,27 @@
+"""The study as its result files describe it, for readers that know no method and no problem."""
+
+from mobobench.analysis.records import Declined, EntryRecord, StudyRecord
+from mobobench.settings import Entry
+from mobobench.study import Study
+
+
+def _entry(entry: Entry) -> EntryRecord:
+    options = entry.model_dump(mode="json", exclude={"name", "use"}, exclude_none=True)
+    return EntryRecord(name=entry.name, use=entry.use, summary=entry.summary(entry.use), options=options)
+
+
+def study_record(study: Study) -> StudyRecord:
+    return StudyRecord(
+        name=study.name,
+        seeds=study.seeds,
+        budget=study.budget,
+        design=study.design,
+        problems=[_entry(problem) for problem in study.problems],
+        methods=[_entry(method) for method in study.methods],
+        declined=[
+            Declined(problem=problem.name, method=method.name, reason=reason)
+            for problem in study.problems
+            for method in study.methods
+            if (reason := method.declines(problem.targets, problem.cost_objective))
+        ],
+    )

@@ -1,0 +1,50 @@
+"""Every problem and method that a study can name. A class is imported only when a study uses it."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mobobench.errors import InputError
+from mobobench.problems.builtin import CHECKSUMS
+from mobobench.settings import Entry, choose, safe_name
+
+
+@dataclass(frozen=True)
+class Registry:
+    kind: str
+    classes: dict[str, str]
+    """For each name, `module:Class` within the package of this kind."""
+
+    def find(self, use: str) -> type[Entry]:
+        module, _, name = self.classes[use].partition(":")
+        return getattr(importlib.import_module(f"mobobench.{self.kind}s.{module}"), name)
+
+    def parse(self, given: Any, folder: Path | None = None) -> Any:
+        """The spec for an entry of a study file."""
+        if isinstance(given, Entry):
+            return given
+        if not isinstance(given, dict | str):
+            raise InputError(f"{given!r} is not a {self.kind}. Give a name, or a mapping with the key 'use'.")
+        options = {"use": given} if isinstance(given, str) else dict(given)
+        keys = {str(key).lower(): key for key in options}
+        if "use" not in keys and "name" not in keys:
+            raise InputError(f"the key 'use' is missing: it says which {self.kind} this is.")
+        use = choose(self.kind, options.pop(keys["use"]) if "use" in keys else options[keys["name"]], self.classes)
+        if "name" not in keys:
+            options["name"] = safe_name(use)
+        return self.find(use).model_validate({"use": use, **options}, context=folder)
+
+
+PROBLEMS = Registry("problem", dict.fromkeys(CHECKSUMS, "builtin:BuiltinTable"))
+
+METHODS = Registry(
+    "method",
+    {
+        "random": "model_free:Random",
+        "sobol": "model_free:Sobol",
+        "qei": "monte_carlo:Qei",
+        "qehvi": "monte_carlo:Qehvi",
+        "qnehvi": "monte_carlo:Qnehvi",
+    },
+)

@@ -1,0 +1,123 @@
+"""Grids of panels with fixed margins. Matplotlib's own layout engines would triple the time to draw."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
+from numpy.typing import ArrayLike
+
+from mobobench.objective import Objective
+
+PAGE_WIDTH = 7.0
+"""In inches, as are all lengths here."""
+_BOTTOM, _TOP, _GAP, _TITLE = 0.42, 0.14, 0.14, 0.2
+
+Limits = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    limits: Limits
+    log: bool = False
+
+    @classmethod
+    def around(cls, name: str, values: ArrayLike, log: bool = False, margin: float = 0.05) -> "Axis":
+        """An axis that holds all finite values, also if there are none or they are all equal."""
+        shown = np.asarray(values, dtype=float)
+        shown = shown[np.isfinite(shown) & ((shown > 0) | (not log))]
+        shown = np.log(shown) if log else shown
+        low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 1.0)
+        pad = margin * (high - low) if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 0.5
+        return cls(name, (math.exp(low - pad), math.exp(high + pad)) if log else (low - pad, high + pad), log)
+
+    @classmethod
+    def of(cls, objective: Objective, values: ArrayLike) -> "Axis":
+        """Logarithmic as declared, and also where poor values would squeeze the good ones into a line."""
+        shown = np.asarray(values, dtype=float)
+        low, high = np.nanmin(shown, initial=np.inf), np.nanmax(shown, initial=-np.inf)
+        squeezed = objective.goal == "min" and 0 < 8 * low < high < 1000 * low
+        return cls.around(objective.label, shown, objective.scale == "log" or squeezed)
+
+    @property
+    def label(self) -> str:
+        return shorten(self.name, 44) + (", log scale" if self.log else "")
+
+
+def shorten(text: str, length: int) -> str:
+    """Without its middle, since names often differ only at their ends."""
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[-(length - 1) // 2 :]}"
+
+
+class Grid:
+    """Panels that share their axes, which are labelled once, with room to the right for a key."""
+
+    def __init__(self, count: int, columns: int, aspect: float = 0.8, right: float = 0.15, left: float = 0.62) -> None:
+        self._left = left
+        rows = math.ceil(count / min(columns, count))
+        self._columns = columns = math.ceil(count / rows)
+        width = min(3.9, (PAGE_WIDTH - left - right - _GAP * (columns - 1)) / columns)
+        height = width * aspect
+        self._size = np.array(
+            [left + columns * (width + _GAP) - _GAP + right, _BOTTOM + rows * (height + _TITLE + _TOP)]
+        )
+        self._area = (self._size[0] - left - right, self._size[1] - _BOTTOM - _TITLE - _TOP)
+        self.figure = Figure(figsize=tuple(self._size))
+        self.panels: list[Axes] = []
+        for row, column in (divmod(place, columns) for place in range(count)):
+            bottom = _BOTTOM + (rows - 1 - row) * (height + _TITLE + _TOP)
+            self.panels.append(self.add_axes(left + column * (width + _GAP), bottom, width, height))
+        self._title_length = int(width * 15)
+
+    def add_axes(self, left: float, bottom: float, width: float, height: float) -> Axes:
+        return self.figure.add_axes(tuple(np.array([left, bottom, width, height]) / np.tile(self._size, 2)))
+
+    def set_title(self, panel: Axes, title: str) -> None:
+        panel.set_title(shorten(title, self._title_length))
+
+    def colorbar(self, mappable: Any, label: str) -> Any:
+        height = min(self._area[1], 2.2)
+        axes = self.add_axes(self._left + self._area[0] + 0.15, _BOTTOM + (self._area[1] - height) / 2, 0.1, height)
+        bar = self.figure.colorbar(mappable, cax=axes, label=label)
+        bar.outline.set_visible(False)
+        return bar
+
+    def legend(self, handles: list[Any]) -> None:
+        """In one row above the panels."""
+        self.figure.legend(handles=handles, loc="upper center", ncols=len(handles), borderaxespad=0.2, borderpad=0.1)
+
+    def set_x(self, axis: Axis) -> None:
+        for place, panel in enumerate(self.panels):
+            panel.set(xscale="log" if axis.log else "linear", xlim=axis.limits)
+            set_ticks(panel.xaxis, axis, 3 + 2 * (self._columns < 3))
+            panel.tick_params(labelbottom=place + self._columns >= len(self.panels))
+        middle = (self._left + self._area[0] / 2) / self._size[0]
+        self.figure.text(middle, 0.05 / self._size[1], axis.label, ha="center", va="bottom")
+
+    def set_y(self, axis: Axis) -> None:
+        for place, panel in enumerate(self.panels):
+            panel.set(yscale="log" if axis.log else "linear", ylim=axis.limits)
+            set_ticks(panel.yaxis, axis, 5)
+            panel.tick_params(labelleft=place % self._columns == 0)
+        middle = (_BOTTOM + self._area[1] / 2) / self._size[1]
+        self.figure.text(0.04 / self._size[0], middle, axis.label, rotation=90, ha="left", va="center")
+
+
+def set_ticks(drawn: Any, axis: Axis, count: int) -> None:
+    """About `count` plain numbers, on a logarithmic axis too."""
+    low, high = sorted(axis.limits)
+    ticks = np.array(MaxNLocator(count, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
+    if axis.log and high / low > 4:
+        decades = 10.0 ** np.arange(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        for steps in ([1, 2, 5], [1, 3], [1]):
+            ticks = np.outer(decades, steps).ravel()
+            if len(ticks := ticks[(ticks >= low) & (ticks <= high)]) <= count + 1:
+                break
+        ticks = ticks[:: math.ceil(len(ticks) / (count + 1))]
+    drawn.set_major_locator(FixedLocator([tick for tick in ticks if low <= tick <= high]))
+    drawn.set_minor_locator(NullLocator())
+    drawn.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}".replace("e+0", "e").replace("e-0", "e-")))

@@ -1,0 +1,35 @@
+"""Numbers as a reader wants them."""
+
+import math
+
+MISSING = "–"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """
+    >>> [number(value) for value in (0.035921, 17840.2, 3.19e-05, 0.0, float("nan"))]
+    ['0.0359', '17,840', '3.19e-05', '0', '–']
+    """
+    if not math.isfinite(value):
+        return MISSING
+    if 10 ** (digits - 1) <= abs(value) < 1e9:
+        return f"{value:,.0f}"
+    return f"{value:#.{digits}g}" if value else "0"
+
+
+def with_error(value: float, error: float) -> str:
+    """Both to the second digit of the error.
+
+    >>> with_error(0.035921, 0.000183), with_error(17840.2, 843.1), with_error(0.5, float("nan"))
+    ('0.03592 ± 0.00018', '17,840 ± 843', '0.500')
+    """
+    if not (math.isfinite(value) and error > 1e-9 * abs(value)):
+        return number(value)
+    decimals = max(0, 1 - math.floor(math.log10(error)))
+    if decimals > 7:
+        return f"{number(value)} ± {number(error, 2)}"
+    return f"{value:,.{decimals}f} ± {error:,.{decimals}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

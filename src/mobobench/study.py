@@ -1,0 +1,108 @@
+"""The study file as pydantic models. The JSON schema and the option reference are generated from them."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from mobobench.errors import InputError
+from mobobench.methods.base import MethodSpec
+from mobobench.problems.base import ProblemSpec
+from mobobench.registry import METHODS, PROBLEMS
+from mobobench.settings import Count, Name, Seed, Settings, explain, reject_duplicates
+from mobobench.task import Budget, Design
+
+MAX_SEEDS = 10_000
+MAX_ENTRIES = 200
+
+ProblemEntry = Annotated[SerializeAsAny[ProblemSpec], BeforeValidator(lambda v, info: PROBLEMS.parse(v, info.context))]
+MethodEntry = Annotated[SerializeAsAny[MethodSpec], BeforeValidator(lambda v, info: METHODS.parse(v, info.context))]
+
+
+class Study(Settings):
+    """A comparison of methods on problems."""
+
+    name: Name
+    """Results go to `results/<name>/`. By default the name of the study file."""
+    seeds: Annotated[list[Seed], Field(min_length=1, max_length=MAX_SEEDS, validate_default=True)] = 10  # type: ignore[assignment]
+    """How many seeds to run, counted from 0, or a list of them."""
+    budget: Budget = Budget()
+    """How much one run may evaluate."""
+    design: Design = "sobol"
+    """How the initial design is drawn."""
+    seeds_per_job: Count | None = None
+    """How many runs make a job. It never changes a result. By default a job takes a minute or two."""
+    problems: Annotated[list[ProblemEntry], Field(min_length=1, max_length=MAX_ENTRIES)]
+    """What to optimize."""
+    methods: Annotated[list[MethodEntry], Field(min_length=1, max_length=MAX_ENTRIES)]
+    """The optimizers to compare."""
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _count_seeds(cls, given: Any) -> Any:
+        if isinstance(given, list):
+            return given
+        if not (str(given).isdecimal() and 0 < int(given) <= MAX_SEEDS):
+            raise InputError(f"{given!r} is not valid: give a count from 1 to {MAX_SEEDS:,}, or a list of seeds.")
+        return list(range(int(given)))
+
+    @field_validator("seeds")
+    @classmethod
+    def _distinct_seeds(cls, seeds: list[int]) -> list[int]:
+        reject_duplicates("seed", seeds)
+        return seeds
+
+    @field_validator("problems", "methods", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @field_validator("problems", "methods")
+    @classmethod
+    def _distinct_names(cls, entries: list[Any]) -> list[Any]:
+        reject_duplicates("name", (entry.name for entry in entries), "Give each entry a 'name' of its own.")
+        return entries
+
+    @model_validator(mode="after")
+    def _methods_fit_problems(self) -> Self:
+        for problem in self.problems:
+            if problem.name.lower() == "all":
+                raise InputError(f"problems: the name {problem.name!r} is kept for results across all problems.")
+            if not self.methods_for(problem):
+                reason = self.methods[0].declines(problem.targets, problem.cost_objective)
+                raise InputError(f"methods: none can serve {problem.name}. {self.methods[0].name}: {reason}.")
+            for method in self.methods_for(problem):
+                try:
+                    method.check(problem.targets, self.budget)
+                except InputError as error:
+                    raise InputError(f"method {method.name!r} on {problem.name}: {error}") from None
+        return self
+
+    def methods_for(self, problem: ProblemSpec) -> list[MethodSpec]:
+        return [method for method in self.methods if not method.declines(problem.targets, problem.cost_objective)]
+
+    def part(self, problem: ProblemSpec, methods: list[MethodSpec], seeds: list[int]) -> "Study":
+        """A study of some runs alone, with nothing that they do not depend on."""
+        return Study.model_construct(
+            name="part",
+            seeds=seeds,
+            budget=self.budget,
+            design=self.design,
+            problems=[problem],
+            methods=methods,
+        )
+
+
+def parse_study(content: Any, folder: Path) -> Study:
+    """`folder` is what the paths in `content` are relative to."""
+    try:
+        return Study.model_validate(content, context=folder)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None

@@ -1,0 +1,101 @@
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+from ruamel.yaml import YAML
+
+from mobobench import reference
+from mobobench.bundled import ROOT
+from mobobench.errors import InputError
+from mobobench.study_file import load_study
+
+PROBLEM, METHOD = "problems: [hpobench/segment]\n", "methods: [sobol]\n"
+VALID = PROBLEM + METHOD
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for i in range(1, 40))
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "my study.yaml").write_bytes(text.encode(encoding))
+        return load_study(tmp_path / "my study.yaml")
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (VALID + "seed: 3", ["unknown key 'seed'", "Did you mean 'seeds'"]),
+        (VALID + "budget: {step: 3}", ["budget", "'step'", "Did you mean 'steps'"]),
+        (PROBLEM + "methods: [sobol, qnehiv]", ["methods[1]", "'qnehiv'", "Did you mean 'qnehvi'"]),
+        (METHOD + "problems: [segment]", ["problems[0]", "'segment'", "Did you mean 'hpobench/segment'"]),
+        (
+            METHOD + "problems: [{use: hpobench/car, objectives: [los]}]",
+            ["objectives", "Did you mean 'loss'"],
+        ),
+        (METHOD + "problems: [{use: hpobench/car, objectives: [loss, cost, f1, precision]}]", ["at most 3"]),
+        (PROBLEM + "methods: [{use: qei, weight: [1, 0]}]", ["methods[0]", "Did you mean 'weights'"]),
+        (PROBLEM + "methods: [{use: qei, weights: [1, 0, 0]}]", ["weights: [1.0, 0.0, 0.0]", "loss, cost"]),
+        (PROBLEM + "methods: [{use: qei, weights: [1, -1]}]", ["weights: [1.0, -1.0]", "negative"]),
+        (PROBLEM + "methods: [{use: qei, weights: [.nan, 1]}]", ["weights[0]", "nan"]),
+        (PROBLEM + "methods: [qei, {use: sobol, name: QEI}]", ["methods", "'QEI' appears twice"]),
+        (PROBLEM + "methods: [{weights: [1, 0]}]", ["'use' is missing"]),
+        (PROBLEM + "methods: []", ["methods", "at least 1"]),
+        (PROBLEM, ["methods", "required"]),
+        (VALID + "name: ../up", ["name", "'../up' is not a safe file name", "'up'"]),
+        (METHOD + "problems: [{use: hpobench/car, name: all}]", ["'all' is kept"]),
+        (VALID + "budget: {steps: 0}", ["budget.steps: 0", "greater than 0"]),
+        (VALID + "budget: {batch: -4}", ["budget.batch: -4"]),
+        (VALID + "budget: {batch: true}", ["budget.batch: true"]),
+        (VALID + "budget: 110", ["budget: 110", "mapping"]),
+        (VALID + "budget: {steps: 1e9}", ["past the limit"]),
+        (PROBLEM + "methods: [qei]\nbudget: {steps: 1000}", ["'qei'", "2,500"]),
+        (VALID + "seeds: 0", ["seeds: 0"]),
+        (VALID + "seeds: [1, 1]", ["seed 1 appears twice"]),
+        (VALID + "design: latin", ["design 'latin'", "sobol, random"]),
+        (
+            "problems: [{use: hpobench/car, objectives: [loss]}]\nmethods: [qehvi]",
+            ["none can serve", "two or three"],
+        ),
+        (VALID + "seeds: [1, 2\n", ["line 4", "not valid YAML"]),
+        (VALID + METHOD, ["line 3", "duplicate key"]),
+        (VALID + "name: 2026-13-45", ["quotes"]),
+        ("", ["mobobench init"]),
+        pytest.param("[" * 5000, ["nested deeper"], id="deep"),
+        pytest.param(BOMB, ["more than the limit"], id="aliases"),
+        pytest.param("#" * 300_000, ["larger than the limit"], id="large"),
+    ],
+)
+def test_bad_input_gets_one_message_that_names_the_cause(load, text, expected):
+    with pytest.raises(InputError) as caught:
+        load(text)
+    assert "\n" not in str(caught.value)
+    assert [part for part in ["my study.yaml", *expected] if part not in str(caught.value)] == []
+
+
+def test_yaml_as_people_write_it(load):
+    study = load(PROBLEM + "methods: [{name: no, use: qei, weights: [1, 1e-4]}, {name: 7, use: sobol}]")
+    assert [method.name for method in study.methods] == ["no", "7"]
+    assert study.methods[0].weights == [1, 0.0001]
+    assert (study.name, study.problems[0].name) == ("my-study", "hpobench-segment")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_letter_case_line_endings_and_encoding_do_not_matter(load, encoding):
+    typed = "Problems: HPOBench/Segment\r\n\r\nMETHODS:\r\n  - Use: Sobol\r\nDesign: Sobol\r\n"
+    assert load(typed, encoding).model_dump() == load(VALID).model_dump()
+
+
+@pytest.mark.parametrize(
+    "path", sorted([*ROOT.glob("config/**/*.yaml"), *ROOT.glob("examples/*/*.yaml")]), ids=lambda p: p.stem
+)
+def test_shipped_studies_load_and_fit_the_schema(path):
+    assert load_study(path).methods
+    jsonschema.validate(YAML(typ="safe").load(path), json.loads((ROOT / reference.SCHEMA).read_text()))
+
+
+def test_the_schema_and_the_option_reference_are_current():
+    for path, content in ((reference.SCHEMA, reference.schema()), (reference.OPTIONS, reference.options())):
+        assert Path(ROOT / path).read_text() == content, "run `make docs`"

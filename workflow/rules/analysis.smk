@@ -1,0 +1,30 @@
+# From evaluations to scores.
+
+
+rule describe:
+    output:
+        f"{RESULTS}/study.json",
+    log:
+        f"{RESULTS}/logs/describe.log",
+    params:
+        job=plan.command("describe"),
+        record=plan.record,
+    shell:
+        "{params.job:q} {params.record:q} > {log:q} 2>&1"
+
+
+rule score:
+    input:
+        rules.describe.output,
+        expand(rules.collect.output, problem=PROBLEMS),
+    output:
+        f"{RESULTS}/scores.csv",
+        f"{RESULTS}/choices.csv",
+        directory(f"{RESULTS}/curves"),
+    log:
+        f"{RESULTS}/logs/score.log",
+    params:
+        job=plan.command("score"),
+        code=plan.code("score"),
+    shell:
+        "{params.job:q} > {log:q} 2>&1"
