@@ -44,7 +44,11 @@ METHODS = Registry(
         "random": "model_free:Random",
         "sobol": "model_free:Sobol",
         "qei": "monte_carlo:Qei",
+        "ehvi": "hypervolume:Ehvi",
         "qehvi": "monte_carlo:Qehvi",
         "qnehvi": "monte_carlo:Qnehvi",
+        "optuna-tpe": "optuna_samplers:OptunaTpe",
+        "optuna-nsga2": "optuna_samplers:OptunaNsga2",
+        "optuna-gp": "optuna_samplers:OptunaGp",
     },
 )

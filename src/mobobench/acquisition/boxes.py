@@ -87,9 +87,16 @@ def staircases(values: Array, reference: Array) -> Boxes:
         return Boxes(values.min(axis=-2, keepdims=True).T, np.zeros((1, 1), int), np.zeros((0, 1), int))
     first, second = np.take_along_axis(values, np.argsort(values[..., :1], axis=-2, kind="stable"), axis=-2).T
     # Box i spans the first objective from point i − 1 to point i, under the lowest of the points before it.
-    ceilings = np.minimum.accumulate(np.concatenate([edge.T[1], second[:-1]]))
-    boxes = np.arange(len(first))
-    return Boxes(np.stack([first, ceilings]), np.stack([boxes, boxes]), boxes[None] - 1)
+    corners = np.stack([first, np.minimum.accumulate(np.concatenate([edge.T[1], second[:-1]]))])
+    if values.ndim > 2:
+        # A dominated point only splits a box in two. Move such points to the end, as boxes of no width.
+        splits = second >= corners[1]
+        splits[-1] = False
+        corners = np.where(splits, corners[:, -1:], corners)
+        order = np.argsort(splits, axis=0, kind="stable")[: (~splits).sum(axis=0).max()]
+        corners = np.take_along_axis(corners, order[None], axis=1)
+    boxes = np.arange(corners.shape[1])
+    return Boxes(corners, np.stack([boxes, boxes]), boxes[None] - 1)
 
 
 def _sweep(front: Array, reference: Array) -> Boxes:

@@ -1,35 +1,63 @@
-"""qEI, qEHVI and qNEHVI: what one more point adds to the expected improvement of a batch."""
+"""qEI, qEHVI and qNEHVI (Daulton et al. 2020, 2021): what one more point adds to a batch's expected improvement.
 
+Each draw at the batch so far gives a front, and over that front the new point's EHVI has its closed form. The mean
+over draws is the quantity that BoTorch's classes estimate, without their sum over the batch's 2^q subsets.
+"""
+
+import moocore
 import numpy as np
-import torch
 
-from mobobench.acquisition.botorch_classes import monte_carlo_class
-from mobobench.acquisition.boxes import reference_point
+from mobobench.acquisition.boxes import decompose, reference_point, staircases
+from mobobench.acquisition.gain import quick_gain
 from mobobench.acquisition.improvement import ExpectedImprovement
 from mobobench.arrays import Array
+from mobobench.surrogate.fantasies import SAMPLES, Fantasies
 from mobobench.surrogate.model import Model
-from mobobench.surrogate.to_botorch import seeded_torch
+
+
+def plausible_front(model: Model, rng: np.random.Generator, samples: int = SAMPLES) -> Array:
+    """The evaluated inputs that are undominated in some posterior draw: BoTorch's `prune_baseline`."""
+    inputs = model.gps[0].inputs
+    draws = np.stack([gp.draw(inputs, samples, rng) for gp in model.gps], axis=-1)
+    return inputs[np.any([moocore.is_nondominated(draw) for draw in draws], axis=0)]
 
 
 class JointImprovement(ExpectedImprovement):
-    """The closed form screens, and BoTorch's class judges the shortlist."""
+    """The closed form with believed points screens; draws at those points judge."""
 
     shortlist = 64
 
-    def __init__(self, model: Model, targets: Array, rng: np.random.Generator, noisy: bool = False) -> None:
+    def __init__(
+        self, model: Model, targets: Array, rng: np.random.Generator, noisy: bool = False, samples: int = SAMPLES
+    ) -> None:
+        """If `noisy`, the front is drawn too, in place of being taken as observed."""
         believed = np.column_stack([gp.predict(gp.inputs)[0] for gp in model.gps]) if noisy else targets
         super().__init__(believed, reference_point(targets))
-        self._rng, self._embed = rng, model.kernel.embed
-        self._pending: list[Array] = []
-        with seeded_torch(rng):
-            self._joint = monte_carlo_class(model.gps, targets, noisy)
-
-    def judge(self, model: Model, points: Array) -> Array:
-        with seeded_torch(self._rng), torch.no_grad():
-            return self._joint(torch.tensor(self._embed(points))[:, None]).numpy()
+        self._embed = model.kernel.embed
+        self._certain = self.front[:0] if noisy else self.front
+        self._fantasies = Fantasies(model.gps, rng, samples)
+        if noisy:
+            self._anchor(plausible_front(model, rng, samples))
 
     def add(self, point: Array, mean: Array, sd: Array) -> None:
         super().add(point, mean, sd)
-        self._pending.append(point)
-        with seeded_torch(self._rng):
-            self._joint.set_X_pending(torch.tensor(self._embed(np.array(self._pending))))
+        self._anchor(self._embed(point[None]))
+
+    def _anchor(self, inputs: Array) -> None:
+        self._fantasies.add(inputs)
+        drawn = self._fantasies.values
+        fronts = np.concatenate([np.broadcast_to(self._certain, (len(drawn), *self._certain.shape)), drawn], axis=1)
+        if len(self.reference) < 3:
+            self._drawn_boxes = [staircases(fronts, self.reference)]
+        else:
+            self._drawn_boxes = [decompose(front, self.reference) for front in fronts]
+
+    def judge(self, model: Model, points: Array) -> Array:
+        if not len(self._fantasies.anchors):
+            return super().judge(model, points)
+        mean, sd = (part.astype(np.float32) for part in self._fantasies.given(self._embed(points)))
+        if len(self.reference) < 3:
+            gains = self._drawn_boxes[0].volume(quick_gain, mean, sd)
+        else:
+            gains = np.array([b.volume(quick_gain, mean[:, s], sd[:, 0]) for s, b in enumerate(self._drawn_boxes)])
+        return np.log(np.maximum(gains.mean(axis=0, dtype=float), 1e-300))

@@ -1,6 +1,6 @@
 """What a method must offer: a spec in the study file, and ask and tell in a run."""
 
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from mobobench.arrays import Array
 from mobobench.objective import Objective
@@ -24,8 +24,10 @@ class Searcher(Protocol):
 class MethodSpec(Entry):
     """A method as the study file gives it."""
 
-    seconds_per_evaluation: ClassVar[float] = 0.02
-    """A rough CPU time in a run of 110 evaluations. It sizes jobs, and what they ask of a cluster."""
+    @property
+    def seconds_per_evaluation(self) -> float:
+        """A rough CPU time in a run of 110 evaluations. It sizes jobs, and what they ask of a cluster."""
+        return 0.02
 
     def check(self, objectives: tuple[Objective, ...], budget: Budget) -> None:
         """Raise `InputError` if the options do not fit a problem. The study then stops."""

@@ -79,7 +79,7 @@ class GpSearcher:
 class GpMethod(MethodSpec):
     """A method is `targets` and `acquisition`. One with a batch rule of its own replaces `propose`."""
 
-    refit_growth: ClassVar[float] = 1.0
+    refit_growth: ClassVar[float] = 1.25
     """Hyperparameters are fitted again once the observations have grown by this factor."""
 
     def new_model(self, space: Space, capacity: int) -> Model:

@@ -1,12 +1,14 @@
 """The dissertation's methods (Reis 2024), which value a batch as a whole: qEI, qEHVI and qNEHVI."""
 
 import importlib
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from mobobench.acquisition.base import Acquisition
+from mobobench.acquisition.monte_carlo import JointImprovement
 from mobobench.arrays import Array
+from mobobench.errors import InputError
 from mobobench.methods.gp import GpSearcher, MultiObjectiveMethod, TunableGpMethod
 from mobobench.methods.weights import Weights, check_weights, normalized
 from mobobench.objective import Objective
@@ -14,17 +16,42 @@ from mobobench.surrogate.model import Model
 from mobobench.surrogate.transforms import spread
 from mobobench.task import Budget
 
+MAX_SNAPPED_BATCH = 6
+
 
 class _JointMethod(TunableGpMethod):
     noisy: ClassVar[bool] = False
 
+    search: Literal["exact", "snap"] = "exact"
+    """`snap` is the dissertation's slow way: gradient search, then the nearest row, with repeats allowed."""
+
+    @property
+    def seconds_per_evaluation(self) -> float:
+        return 2.0 if self.search == "snap" else super().seconds_per_evaluation
+
+    def check(self, objectives: tuple[Objective, ...], budget: Budget) -> None:
+        super().check(objectives, budget)
+        if self.search == "snap" and budget.batch > MAX_SNAPPED_BATCH:
+            raise InputError(
+                f"search: snap takes batches of up to {MAX_SNAPPED_BATCH}, not {budget.batch}, since BoTorch's "
+                "memory can double with each further point. Use search: exact."
+            )
+
     def import_libraries(self) -> None:
-        importlib.import_module("mobobench.acquisition.monte_carlo")
+        if self.search == "snap":
+            importlib.import_module("mobobench.search.snapping")
 
     def acquisition(self, run: GpSearcher, model: Model, targets: Array) -> Acquisition:
-        from mobobench.acquisition.monte_carlo import JointImprovement
-
         return JointImprovement(model, targets, run.rng, self.noisy)
+
+    def propose(self, run: GpSearcher) -> None:
+        if self.search == "exact":
+            return super().propose(run)
+        from mobobench.search.snapping import snapped_batch
+
+        targets = self.targets(run)
+        for point in snapped_batch(run.model(targets), targets, self.noisy, run.batch.size, run.rng):
+            run.batch.take(point)
 
 
 class Qei(_JointMethod):

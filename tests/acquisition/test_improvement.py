@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+import torch
+from botorch.acquisition.analytic import LogExpectedImprovement
+from botorch.acquisition.multi_objective.analytic import ExpectedHypervolumeImprovement
+from botorch.utils.multi_objective.box_decompositions.non_dominated import FastNondominatedPartitioning
+
+from mobobench.acquisition.botorch_classes import monte_carlo_class
+from mobobench.acquisition.improvement import ExpectedImprovement
+from mobobench.acquisition.monte_carlo import JointImprovement
+from mobobench.surrogate.to_botorch import seeded_torch, to_botorch, to_model_list
+from tests.acquisition.states import botorch_scores, state
+
+
+def test_ei_equals_botorchs():
+    model, targets, candidates = state(1)
+    theirs = LogExpectedImprovement(to_botorch(model.gps[0]), torch.tensor(-targets.min()))
+    ours = ExpectedImprovement(targets).judge(model, candidates)
+    np.testing.assert_allclose(ours, botorch_scores(theirs, model, candidates), atol=1e-5)
+
+
+@pytest.mark.parametrize("objectives", [2, 3])
+def test_ehvi_equals_botorchs(objectives):
+    model, targets, candidates = state(objectives)
+    ours = ExpectedImprovement(targets)
+    reference = torch.tensor(-ours.reference)
+    partitioning = FastNondominatedPartitioning(reference, torch.tensor(-targets))
+    theirs = ExpectedHypervolumeImprovement(to_model_list(model.gps), reference.tolist(), partitioning)
+    expected = botorch_scores(theirs, model, candidates)
+    np.testing.assert_allclose(np.exp(ours.judge(model, candidates)), expected, rtol=1e-5, atol=1e-9)
+    np.testing.assert_allclose(ours.screen(*model.predict(candidates)), expected, rtol=0.02, atol=1e-9)
+
+
+@pytest.mark.parametrize("objectives", [1, 2, 3])
+def test_hopeless_candidates_do_not_tie(objectives):
+    mean = np.tile(np.geomspace(10, 1e4, 30), (objectives, 1))
+    scores = ExpectedImprovement(np.eye(objectives)).score(mean, np.full_like(mean, 0.01))
+    assert (np.diff(scores) < 0).all()
+
+
+@pytest.mark.parametrize(("objectives", "noisy"), [(1, False), (2, False), (3, False), (2, True), (3, True)])
+def test_a_points_gain_equals_the_rise_in_botorchs_batch_value(objectives, noisy, rng):
+    model, targets, candidates = state(objectives, noise=0.2)
+    ours = JointImprovement(model, targets, rng, noisy, samples=2048)
+    candidates = candidates[np.argsort(-ours.judge(model, candidates))[:8]]
+    pending, candidates = candidates[:2], candidates[2:]
+    with seeded_torch(rng):
+        theirs = monte_carlo_class(model.gps, targets, noisy, samples=1024)
+        before = np.exp(botorch_scores(theirs, model, pending[1:], pending[:1]))
+        expected = np.exp(botorch_scores(theirs, model, candidates, pending)) - before
+    for point in pending:
+        mean, sd = model.predict(point[None])
+        ours.add(point, mean[:, 0], sd[:, 0])
+    np.testing.assert_allclose(np.exp(ours.judge(model, candidates)), expected, atol=0.06 * expected.max())
