@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: help install run test lint docs pins
+.PHONY: help install run test bench bench-quick lint docs pins
 
 help:  ## List these targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -16,6 +16,12 @@ run: $(READY)  ## Run a study: the default one, or STUDY=path
 
 test: $(READY)  ## Run the tests
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+bench: $(READY)  ## Time our methods beside stock BoTorch and Optuna (about an hour)
+	$(BIN)/python -m benchmarks
+
+bench-quick: $(READY)  ## The same over a few steps (a few minutes)
+	$(BIN)/python -m benchmarks --quick
 
 lint: $(READY)  ## Check style, types and the workflow
 	$(BIN)/ruff check .

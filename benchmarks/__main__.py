@@ -1,0 +1,19 @@
+import argparse
+import importlib
+
+PARTS = {
+    "stock": "peers:against_stock",
+    "optuna": "peers:against_optuna",
+    "growth": "growth:growth",
+    "shortlist": "shortlist:shortlist",
+    "overhead": "workflow:overhead",
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("--quick", action="store_true", help="a few steps in mid-run, in place of whole runs")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    options = parser.parse_args()
+    for part in options.only:
+        module, _, function = PARTS[part].partition(":")
+        getattr(importlib.import_module(f"benchmarks.{module}"), function)(options.quick)

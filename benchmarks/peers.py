@@ -1,0 +1,58 @@
+"""Our methods beside the stock BoTorch loop and Optuna's GPSampler."""
+
+import numpy as np
+
+from benchmarks.measure import Measurement, measure, print_header, print_row
+from mobobench.registry import METHODS
+from mobobench.task import Budget
+
+TABLES = ["hpobench/segment", "hpolib/naval_propulsion"]
+DISSERTATION = {
+    "qei [1, 0]": {"use": "qei", "weights": [1, 0]},
+    "qei [0.7, 0.3]": {"use": "qei", "weights": [0.7, 0.3]},
+    "qei [0.5, 0.5]": {"use": "qei", "weights": [0.5, 0.5]},
+    "qehvi": {"use": "qehvi"},
+    "qnehvi": {"use": "qnehvi"},
+}
+WHOLE_RUN = Budget(initial=10, steps=25, batch=4)
+MID_RUN = Budget(initial=58, steps=2, batch=4)
+COLUMNS = ("Method", "CPU s", "Peer's CPU s", "Ratio", "Mid-run ratio", "MB", "Peer's MB", "Regret", "Peer's regret")
+
+
+def _compare(name: str, ours: Measurement, peer: Measurement) -> None:
+    # In a whole run, four steps in the middle, which hold one refit of ours.
+    middle = slice(11, 15) if len(ours.step_seconds) > 15 else slice(None)
+    ratios = peer.seconds / ours.seconds, peer.step_seconds[middle].sum() / ours.step_seconds[middle].sum()
+    memory = round(ours.megabytes), round(peer.megabytes)
+    print_row(
+        name, ours.seconds, peer.seconds, *(f"{ratio:,.1f}" for ratio in ratios), *memory, ours.regret, peer.regret
+    )
+
+
+def _together(parts: list[Measurement]) -> Measurement:
+    seconds = np.sum([part.step_seconds for part in parts], axis=0)
+    return Measurement(seconds, np.median([part.regret for part in parts]), max(part.megabytes for part in parts))
+
+
+def against_stock(quick: bool) -> None:
+    budget = MID_RUN if quick else WHOLE_RUN
+    for table in TABLES[:1] if quick else TABLES:
+        print_header(f"{table}, {budget.evaluations} evaluations, beside stock BoTorch", *COLUMNS)
+        ours = [measure(table, "sobol", budget)]
+        stock = ours.copy()
+        for name, entry in DISSERTATION.items():
+            ours.append(measure(table, entry, budget, seeds=range(3)))
+            stock.append(measure(table, {**entry, "stock": True}, budget))
+            _compare(name, ours[-1], stock[-1])
+        _compare("these and sobol", _together(ours), _together(stock))
+
+
+def against_optuna(quick: bool) -> None:
+    budget = MID_RUN if quick else WHOLE_RUN
+    skipped = ("optuna", "random", "sobol", "lcb")
+    for table in TABLES[:1] if quick else TABLES:
+        print_header(f"{table}, {budget.evaluations} evaluations, beside Optuna's GPSampler", *COLUMNS)
+        peer = measure(table, "optuna-gp", budget, seeds=range(1 if quick else 2))
+        for name in METHODS.classes:
+            if not name.startswith(skipped):
+                _compare(name, measure(table, name, budget, seeds=range(1 if quick or name == "pesmo" else 3)), peer)
