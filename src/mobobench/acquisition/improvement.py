@@ -26,3 +26,19 @@ class ExpectedImprovement(Acquisition):
     def add(self, point: Array, mean: Array, sd: Array) -> None:
         self.front = np.vstack([self.front, mean])
         self.boxes = decompose(self.front, self.reference)
+
+
+class ImprovementPerCost(Acquisition):
+    """log EI − log cost (Snoek et al. 2012). The model's second column is the logarithm of cost, standardized."""
+
+    def __init__(self, improvement: ExpectedImprovement, cost_spread: float) -> None:
+        self._improvement, self._cost_spread = improvement, float(cost_spread)
+
+    def score(self, mean: Array, sd: Array) -> Array:
+        return self._improvement.score(mean[:1], sd[:1]) - self._cost_spread * mean[1]
+
+    def screen(self, mean: Array, sd: Array) -> Array:
+        return np.log(self._improvement.screen(mean[:1], sd[:1])) - self._cost_spread * mean[1]
+
+    def add(self, point: Array, mean: Array, sd: Array) -> None:
+        self._improvement.add(point, mean[:1], sd[:1])
