@@ -7,6 +7,7 @@ PARTS = {
     "growth": "growth:growth",
     "shortlist": "shortlist:shortlist",
     "overhead": "workflow:overhead",
+    "report": "report:report",
 }
 
 if __name__ == "__main__":

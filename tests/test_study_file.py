@@ -52,6 +52,10 @@ def load(tmp_path):
         (VALID + "budget: 110", ["budget: 110", "mapping"]),
         (VALID + "budget: {steps: 1e9}", ["past the limit"]),
         (PROBLEM + "methods: [qei]\nbudget: {steps: 1000}", ["'qei'", "2,500"]),
+        (VALID + "baseline: sobl", ["baseline", "Did you mean 'sobol'"]),
+        (VALID + "pairs: [[sobol, sobol]]", ["pairs", "against itself"]),
+        (VALID + "measures: [regret]", ["'regret'", "Did you mean 'hv_regret'"]),
+        (VALID + "level: 95", ["level: 95"]),
         (VALID + "seeds: 0", ["seeds: 0"]),
         (VALID + "seeds: [1, 1]", ["seed 1 appears twice"]),
         (VALID + "design: latin", ["design 'latin'", "sobol, random"]),
@@ -99,3 +103,9 @@ def test_shipped_studies_load_and_fit_the_schema(path):
 def test_the_schema_and_the_option_reference_are_current():
     for path, content in ((reference.SCHEMA, reference.schema()), (reference.OPTIONS, reference.options())):
         assert Path(ROOT / path).read_text() == content, "run `make docs`"
+
+
+def test_what_is_tested(load):
+    study = load(PROBLEM + "methods: [sobol, qei, ehvi]\nbaseline: Sobol\nmeasures: [HV, loss, best_cost]")
+    assert study.tested_pairs == [("qei", "sobol"), ("ehvi", "sobol")]
+    assert study.measure_columns == ["hv", "best_loss", "best_cost"]

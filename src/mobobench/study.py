@@ -1,5 +1,6 @@
 """The study file as pydantic models. The JSON schema and the option reference are generated from them."""
 
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -12,15 +13,17 @@ from pydantic import (
     model_validator,
 )
 
+from mobobench.analysis.records import ACROSS
 from mobobench.errors import InputError
 from mobobench.methods.base import MethodSpec
 from mobobench.problems.base import ProblemSpec
 from mobobench.registry import METHODS, PROBLEMS
-from mobobench.settings import Count, Name, Seed, Settings, explain, reject_duplicates
+from mobobench.settings import Count, Name, Seed, Settings, choose, explain, reject_duplicates
 from mobobench.task import Budget, Design
 
 MAX_SEEDS = 10_000
 MAX_ENTRIES = 200
+_MEASURES = ["hv_regret", "hv", "igd_plus", "epsilon", "search_cost"]
 
 ProblemEntry = Annotated[SerializeAsAny[ProblemSpec], BeforeValidator(lambda v, info: PROBLEMS.parse(v, info.context))]
 MethodEntry = Annotated[SerializeAsAny[MethodSpec], BeforeValidator(lambda v, info: METHODS.parse(v, info.context))]
@@ -43,6 +46,14 @@ class Study(Settings):
     """What to optimize."""
     methods: Annotated[list[MethodEntry], Field(min_length=1, max_length=MAX_ENTRIES)]
     """The optimizers to compare."""
+    measures: Annotated[list[str], Field(min_length=1)] = ["hv_regret"]
+    """What to test: `hv_regret`, `hv`, `igd_plus`, `epsilon`, `search_cost` or `best_<objective>`. The first ranks."""
+    level: Annotated[float, Field(gt=0, le=0.5)] = 0.05
+    """The significance level of each family of tests."""
+    baseline: str | None = None
+    """Test each method against this one, in place of all pairs."""
+    pairs: Annotated[list[tuple[str, str]], Field(min_length=1)] | None = None
+    """Test these pairs of methods alone."""
 
     @field_validator("seeds", mode="before")
     @classmethod
@@ -59,7 +70,7 @@ class Study(Settings):
         reject_duplicates("seed", seeds)
         return seeds
 
-    @field_validator("problems", "methods", mode="before")
+    @field_validator("problems", "methods", "measures", mode="before")
     @classmethod
     def _one_is_a_list(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
@@ -73,7 +84,7 @@ class Study(Settings):
     @model_validator(mode="after")
     def _methods_fit_problems(self) -> Self:
         for problem in self.problems:
-            if problem.name.lower() == "all":
+            if problem.name.lower() == ACROSS:
                 raise InputError(f"problems: the name {problem.name!r} is kept for results across all problems.")
             if not self.methods_for(problem):
                 reason = self.methods[0].declines(problem.targets, problem.cost_objective)
@@ -84,6 +95,41 @@ class Study(Settings):
                 except InputError as error:
                     raise InputError(f"method {method.name!r} on {problem.name}: {error}") from None
         return self
+
+    @model_validator(mode="after")
+    def _tests_are_possible(self) -> Self:
+        reject_duplicates("measure", self.measure_columns)
+        reject_duplicates("pair", (" and ".join(sorted(pair)) for pair in self.tested_pairs))
+        if self.baseline and self.pairs:
+            raise InputError("give either 'baseline' or 'pairs', not both.")
+        for a, b in self.tested_pairs:
+            if a == b:
+                raise InputError(f"pairs: {a!r} cannot be tested against itself.")
+        return self
+
+    @property
+    def measure_columns(self) -> list[str]:
+        """An objective's own name is short for its best value."""
+        objectives = {objective.name.lower(): objective.name for p in self.problems for objective in p.targets}
+        columns = [*_MEASURES, *(f"best_{name}" for name in objectives.values())]
+        names = [f"best_{m}" if m.lower() in objectives and m.lower() not in _MEASURES else m for m in self.measures]
+        return [choose("measure", name, columns) for name in names]
+
+    def method_named(self, name: str, key: str = "baseline") -> str:
+        try:
+            return choose("method", name, (method.name for method in self.methods))
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
+
+    @property
+    def tested_pairs(self) -> list[tuple[str, str]]:
+        names = [method.name for method in self.methods]
+        if self.pairs:
+            return [(self.method_named(a, "pairs"), self.method_named(b, "pairs")) for a, b in self.pairs]
+        if self.baseline:
+            baseline = self.method_named(self.baseline)
+            return [(name, baseline) for name in names if name != baseline]
+        return list(combinations(names, 2))
 
     def methods_for(self, problem: ProblemSpec) -> list[MethodSpec]:
         return [method for method in self.methods if not method.declines(problem.targets, problem.cost_objective)]

@@ -71,6 +71,12 @@ def test_plain_snakemake_on_one_core_in_other_blocks_gives_the_same_evaluations(
     pd.testing.assert_frame_equal(folder.evaluations(), finished.evaluations(), check_exact=True)
 
 
+def test_snakemakes_own_report_has_captions_and_categories(resumed):
+    resumed.run("--report", "snakemake.html")
+    page = (resumed.path / "snakemake.html").read_text()
+    assert [part for part in ("Figures", "Tables", "Attainment surfaces") if part not in page] == []
+
+
 def test_a_second_invocation_does_nothing(finished):
     before = finished.written("**/*")
     assert "Nothing to be done" in finished.run()

@@ -28,3 +28,18 @@ rule score:
         code=plan.code("score"),
     shell:
         "{params.job:q} > {log:q} 2>&1"
+
+
+rule compare:
+    input:
+        rules.score.output,
+    output:
+        f"{RESULTS}/tests.csv",
+        f"{RESULTS}/friedman.csv",
+    log:
+        f"{RESULTS}/logs/compare.log",
+    params:
+        job=plan.command("compare"),
+        code=plan.code("compare"),
+    shell:
+        "{params.job:q} > {log:q} 2>&1"

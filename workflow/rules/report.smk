@@ -3,9 +3,15 @@
 
 rule tables:
     input:
-        rules.score.output,
+        rules.compare.output,
     output:
-        directory(f"{RESULTS}/tables"),
+        report(
+            directory(f"{RESULTS}/tables"),
+            patterns=["{scope}/{name}.csv"],
+            caption="../report/table.rst",
+            category="Tables",
+            labels={"problem": "{scope}", "table": "{name}"},
+        ),
         f"{RESULTS}/summary.txt",
     log:
         f"{RESULTS}/logs/tables.log",
@@ -18,13 +24,35 @@ rule tables:
 
 rule figures:
     input:
-        rules.score.output,
+        rules.compare.output,
     output:
-        directory(f"{RESULTS}/figures/{{problem}}"),
+        report(
+            directory(f"{RESULTS}/figures/{{scope}}"),
+            patterns=["{name}.png"],
+            caption="../report/figure.rst",
+            category="Figures",
+            subcategory="{scope}",
+            labels={"figure": "{name}"},
+        ),
     log:
-        f"{RESULTS}/logs/figures/{{problem}}.log",
+        f"{RESULTS}/logs/figures/{{scope}}.log",
     params:
         job=plan.command("figures"),
         code=plan.code("figures"),
     shell:
-        "{params.job:q} {wildcards.problem:q} > {log:q} 2>&1"
+        "{params.job:q} {wildcards.scope:q} > {log:q} 2>&1"
+
+
+rule page:
+    input:
+        rules.tables.output,
+        expand(rules.figures.output, scope=["all", *PROBLEMS]),
+    output:
+        report(f"{RESULTS}/report.html", caption="../report/page.rst", category="Report", labels={"page": "report"}),
+    log:
+        f"{RESULTS}/logs/page.log",
+    params:
+        job=plan.command("page"),
+        code=plan.code("page"),
+    shell:
+        "{params.job:q} > {log:q} 2>&1"

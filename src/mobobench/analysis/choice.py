@@ -44,7 +44,7 @@ def pick(rule: Rule, values: Array, objectives: Sequence[Objective]) -> int | No
         return None
     values = minimized(values, objectives)
     distances = rule(values[rows], values[np.isfinite(values).all(axis=1)], objectives)
-    return rows[np.lexsort([values[rows, 0], distances.round(12)])[0]]
+    return int(rows[np.lexsort([values[rows, 0], distances.round(12)])[0]])
 
 
 def choose_models(problem: ProblemResults) -> pd.DataFrame:

@@ -8,9 +8,9 @@ from mobobench.arrays import Array
 _MAX_POINTS = 200
 
 
-def checkpoints(evaluations: int) -> Array:
-    """Numbers of evaluations at which to read a curve: all of them, or an even selection from a long run."""
-    return np.unique(np.linspace(1, evaluations, min(evaluations, _MAX_POINTS)).round().astype(int))
+def checkpoints(initial: int, last: int) -> Array:
+    """Numbers of evaluations at which to read a curve, from the end of the initial design, which methods share."""
+    return np.unique(np.linspace(min(initial, last), last, _MAX_POINTS).round().astype(int))
 
 
 def along(curves: pd.DataFrame, column: str, axis: str, positions: Array, before: float) -> dict[str, Array]:

@@ -8,6 +8,9 @@ from mobobench.objective import Objective
 from mobobench.space import Value
 from mobobench.task import Budget, Design
 
+ACROSS = "all"
+"""Stands in for a problem's name in results across all problems."""
+
 
 class EntryRecord(BaseModel):
     name: str
@@ -32,6 +35,10 @@ class StudyRecord(BaseModel):
     problems: list[EntryRecord]
     methods: list[EntryRecord]
     declined: list[Declined]
+    level: float
+    measures: list[str]
+    baseline: str | None
+    pairs: list[tuple[str, str]]
 
 
 class Scale(BaseModel):
@@ -53,3 +60,5 @@ class ProblemRecord(BaseModel):
     front: Literal["true", "pooled"]
     """Whether the front is the true one, or the best of all runs together."""
     scale: Scale
+    bounds_are_fixed: bool = False
+    """Whether the study set the scale, in place of the front."""

@@ -35,8 +35,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 def read_csv(path: Path) -> pd.DataFrame:
     """A method may well be called `NA` or `1`."""
-    names = dict.fromkeys(["problem", "method", "method_a", "method_b"], str)
-    return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    names = dict.fromkeys(["problem", "method", "method_a", "method_b", "better"], str)
+    return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], low_memory=False)
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,20 @@ class Results:
     @cached_property
     def choices(self) -> pd.DataFrame:
         return read_csv(self.folder / "choices.csv")
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        return read_csv(self.folder / "tests.csv")
+
+    @cached_property
+    def friedman(self) -> pd.DataFrame:
+        return read_csv(self.folder / "friedman.csv")
+
+    @property
+    def complete_methods(self) -> list[str]:
+        """Those that declined no problem."""
+        declined = {entry.method for entry in self.study.declined}
+        return [method for method in self.methods if method not in declined]
 
     def problems(self) -> Iterator["ProblemResults"]:
         """One at a time, so that only one problem's evaluations are in memory."""

@@ -57,6 +57,16 @@ def fit_scale(values: Array, objectives: Sequence[Objective]) -> Scale:
     return Scale(ideal=minimized(ideal, objectives).tolist(), nadir=minimized(nadir, objectives).tolist())
 
 
+def reference_values(objectives: Sequence[Objective], scale: Scale) -> Array:
+    """The reference point in the user's units."""
+    return np.array(
+        [
+            ideal * (nadir / ideal) ** REFERENCE if objective.scale == "log" else ideal + REFERENCE * (nadir - ideal)
+            for objective, ideal, nadir in zip(objectives, scale.ideal, scale.nadir, strict=True)
+        ]
+    )
+
+
 def normalize(values: Array, objectives: Sequence[Objective], scale: Scale) -> Array:
     ideal, nadir = scaled(minimized(np.array([scale.ideal, scale.nadir]), objectives), objectives)
     return (scaled(minimized(values, objectives), objectives) - ideal) / (nadir - ideal)

@@ -1,17 +1,24 @@
-"""Draw one problem's figures."""
+"""Draw the figures of one problem, or those across problems."""
 
+import json
 from pathlib import Path
 
 import matplotlib
 
+from mobobench import files
+from mobobench.analysis.records import ACROSS
 from mobobench.analysis.results import ProblemResults, Results
-from mobobench.report.figures.registry import PER_PROBLEM
+from mobobench.report.figures.registry import OVERALL, PER_PROBLEM
 from mobobench.report.figures.style import SETTINGS
 
 
 def main(folder: Path, name: str) -> None:
-    problem = ProblemResults(Results(folder), name)
+    results, target = Results(folder), folder / "figures" / name
+    problem = ProblemResults(results, name)
+    groups = [draw(results) for draw in OVERALL] if name == ACROSS else [draw(problem) for draw in PER_PROBLEM]
+    names = []
     with matplotlib.rc_context(SETTINGS):
-        for draw in PER_PROBLEM:
-            for drawing in draw(problem):
-                drawing.save(folder / "figures" / name)
+        for drawing in (drawing for group in groups for drawing in group):
+            drawing.save(target)
+            names.append(drawing.name)
+    files.write(target / "order.json", json.dumps(names))

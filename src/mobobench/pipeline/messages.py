@@ -31,7 +31,7 @@ class Messages:
 
     def success(self) -> None:
         if (summary := self._results / "summary.txt").exists():
-            print(f"\n{summary.read_text('utf-8')}\nResults: {self._results}/", flush=True)
+            print(f"\n{summary.read_text('utf-8')}\nResults: {self._results}/ (open report.html)", flush=True)
 
     def failure(self) -> None:
         """Name each job whose log from this invocation does not end as a finished job's does."""

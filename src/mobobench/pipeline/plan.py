@@ -18,6 +18,7 @@ from mobobench.study_file import load_study
 # Long enough that a job's start-up hardly counts, short enough to spread a study over many cores.
 _JOB_SECONDS = 120
 _MAX_SEEDS_PER_JOB = 50
+_PAGE_FILES = ("report.html", "parts.html", "report.css", "explorer.js")
 
 
 @dataclass(frozen=True)
@@ -100,5 +101,5 @@ class Plan:
     @staticmethod
     def code(job: str) -> str:
         """The digest of a job's code."""
-        templates = sorted((PACKAGE / "report" / "page").glob("*.*")) if job == "page" else []
+        templates = [PACKAGE / "report" / "page" / name for name in _PAGE_FILES] if job == "page" else []
         return digest(code_digest(f"mobobench.jobs.{job}"), files_digest(templates))

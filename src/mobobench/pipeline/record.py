@@ -18,6 +18,10 @@ def study_record(study: Study) -> StudyRecord:
         design=study.design,
         problems=[_entry(problem) for problem in study.problems],
         methods=[_entry(method) for method in study.methods],
+        level=study.level,
+        measures=study.measure_columns,
+        baseline=study.baseline and study.method_named(study.baseline),
+        pairs=study.tested_pairs,
         declined=[
             Declined(problem=problem.name, method=method.name, reason=reason)
             for problem in study.problems

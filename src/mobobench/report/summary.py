@@ -1,16 +1,24 @@
-"""The short ranking that ends a run in the terminal."""
+"""The few lines that end a run in the terminal."""
+
+import json
+import textwrap
 
 from mobobench.analysis.results import Results
-from mobobench.report.numbers import number
+from mobobench.report.tables.standings import leaderboard
+from mobobench.report.trade_offs import TradeOffs
+from mobobench.report.verdict import caveats, verdict
 
 
 def summary(results: Results) -> str:
-    medians = results.scores.pivot_table("hv_regret", "problem", "method", aggfunc="median")
-    ranks = medians.rank(axis=1).mean().sort_values(kind="stable")
-    width = max(len("Method"), *map(len, ranks.index))
-    lines = [f"{'Method':<{width}}  Mean rank  Median regret"]
-    lines += [f"{name:<{width}}  {rank:9.2f}  {number(medians[name].median()):>13}" for name, rank in ranks.items()]
+    lines, paragraphs = [], []
+    if len(results.methods) > 1:
+        (table,) = leaderboard(results)
+        rows = [row[:3] for row in [table.header, *table.rows]]
+        width = max(len(row[0]) for row in rows)
+        lines += [f"{name:<{width}}  {rank:>9}  {regret:>13}" for name, rank, regret in rows] + [""]
+        paragraphs += verdict(results)
     for problem in results.problems():
-        if problem.record.size and problem.record.size < results.study.budget.evaluations:
-            lines.append(f"{problem.name} ran out of configurations: runs stopped after all {problem.record.size:,}.")
-    return "\n".join(lines) + "\n"
+        paragraphs += caveats(problem)
+        if len(results.methods) == 1 and (found := TradeOffs.of(problem)).knee is not None:
+            lines += [found.advice, json.dumps(found.configurations[found.knee], ensure_ascii=False), ""]
+    return "\n".join([*lines, *(textwrap.fill(paragraph, 100, break_on_hyphens=False) for paragraph in paragraphs), ""])

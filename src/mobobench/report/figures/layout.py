@@ -40,7 +40,7 @@ class Axis:
         """Logarithmic as declared, and also where poor values would squeeze the good ones into a line."""
         shown = np.asarray(values, dtype=float)
         low, high = np.nanmin(shown, initial=np.inf), np.nanmax(shown, initial=-np.inf)
-        squeezed = objective.goal == "min" and 0 < 8 * low < high < 1000 * low
+        squeezed = objective.goal == "min" and 0 < 8 * low < high < 1e5 * low
         return cls.around(objective.label, shown, objective.scale == "log" or squeezed)
 
     @property
@@ -56,7 +56,7 @@ def shorten(text: str, length: int) -> str:
 class Grid:
     """Panels that share their axes, which are labelled once, with room to the right for a key."""
 
-    def __init__(self, count: int, columns: int, aspect: float = 0.8, right: float = 0.15, left: float = 0.62) -> None:
+    def __init__(self, count: int, columns: int, aspect: float = 0.8, right: float = 0.2, left: float = 0.62) -> None:
         self._left = left
         rows = math.ceil(count / min(columns, count))
         self._columns = columns = math.ceil(count / rows)
@@ -88,7 +88,15 @@ class Grid:
 
     def legend(self, handles: list[Any]) -> None:
         """In one row above the panels."""
-        self.figure.legend(handles=handles, loc="upper center", ncols=len(handles), borderaxespad=0.2, borderpad=0.1)
+        self.figure.legend(
+            handles=handles,
+            loc="upper center",
+            ncols=len(handles),
+            borderaxespad=0.2,
+            borderpad=0.1,
+            columnspacing=1,
+            handletextpad=0.4,
+        )
 
     def set_x(self, axis: Axis) -> None:
         for place, panel in enumerate(self.panels):

@@ -11,7 +11,7 @@ from mobobench.report.figures.layout import Axis, Grid, shorten
 from mobobench.report.figures.style import CLOUD, look
 
 _MAX_PER_PANEL = 8
-_KEY = 1.75
+_KEY = 2.15
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,9 @@ class Line:
     y: Array
     band: Array | None = None
     """Lower and upper edge, shape (2, len(x))."""
+
+    def until(self, end: int) -> "Line":
+        return Line(self.method, self.x[:end], self.y[:end], None if self.band is None else self.band[:, :end])
 
 
 def heights(lines: list[Line]) -> Array:

@@ -62,12 +62,14 @@ class Plane:
         right, top = (axis.limits[o.goal == "min"] for axis, o in zip(view, self.objectives, strict=True))
         return np.array([[*np.repeat(x, 2), right], [top, *np.repeat(y, 2)]])
 
-    def grid(self, titles: list[str], view: list[Axis], right: float = 0.15, keys: tuple[Any, ...] = ()) -> Grid:
+    def grid(
+        self, titles: list[str], view: list[Axis], right: float = 0.2, keys: tuple[Any, ...] = (), cloud: bool = True
+    ) -> Grid:
         """A panel per title, each with the backdrop."""
         grid = Grid(len(titles), 3 if len(titles) <= 9 and len(titles) != 4 else 4, right=right)
         grid.set_x(view[0])
         grid.set_y(view[1])
-        rows, stairs = self.rows, self.stairs(self.front, view)
+        rows, stairs = self.rows if cloud else self.rows[:0], self.stairs(self.front, view)
         image = _cloud(rows, grid.panels[0]) if len(rows) > _MAX_DOTS else None
         for panel, title in zip(grid.panels, titles, strict=True):
             grid.set_title(panel, title)
@@ -76,17 +78,12 @@ class Plane:
             else:
                 panel.imshow(image, extent=(0, 1, 0, 1), transform=panel.transAxes, aspect="auto", interpolation="none")
             panel.plot(*stairs, color=INK, linewidth=0.8, zorder=1)
-        is_true = self.problem.record.front == "true"
-        cloud = Line2D(
-            [], [], color=CLOUD, marker="o", linestyle="", label="all rows" if is_true else "all evaluations"
-        )
-        grid.legend(
-            [
-                *keys,
-                Line2D([], [], color=INK, linewidth=0.8, label=f"{self.problem.record.front} front"),
-                cloud,
-            ]
-        )
+        kind = self.problem.record.front
+        keys += (Line2D([], [], color=INK, linewidth=0.8, label=f"{kind} front"),)
+        if cloud:
+            label = "all rows" if kind == "true" else "all evaluations"
+            keys += (Line2D([], [], color=CLOUD, marker="o", linestyle="", label=label),)
+        grid.legend(list(keys))
         return grid
 
 

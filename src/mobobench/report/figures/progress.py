@@ -35,9 +35,7 @@ def _bands(problem: ProblemResults) -> str:
 
 
 def _after_design(problem: ProblemResults) -> Array:
-    """Before the initial design ends, all methods are the same."""
-    positions = checkpoints(problem.curves["evaluation"].max())
-    return positions[positions >= min(problem.results.study.budget.initial, positions[-1])]
+    return checkpoints(problem.results.study.budget.initial, problem.curves["evaluation"].max())
 
 
 def regret(problem: ProblemResults) -> Iterator[Drawing]:
@@ -47,3 +45,28 @@ def regret(problem: ProblemResults) -> Iterator[Drawing]:
     )
     figure = line_figure(lines, problem.results.methods, evaluations_axis(lines[0].x), regret_axis(lines))
     yield Drawing("regret", "Regret against evaluations", caption, figure)
+
+
+def regret_by_cost(problem: ProblemResults) -> Iterator[Drawing]:
+    spent = problem.curves.loc[problem.curves["search_cost"] > 0]
+    if spent.empty:
+        return
+    start, end = spent.loc[spent["step"] == spent["step"].min(), "search_cost"].median(), spent["search_cost"].max()
+    lines = _lines(problem, "hv_regret", "search_cost", np.geomspace(start, end, 120), 1.0)
+    # A line ends where half of its runs have, so that it never seems to buy nothing with more.
+    ends = problem.scores.groupby("method")["search_cost"].median()
+    lines = [line.until(np.searchsorted(line.x, ends[line.method]) + 1) for line in lines]
+    axis = Axis.around("cost spent", np.concatenate([line.x for line in lines]), log=True, margin=0.02)
+    caption = f"Regret against the total cost of a run's evaluations so far. {_bands(problem)}"
+    figure = line_figure(lines, problem.results.methods, axis, regret_axis(lines))
+    yield Drawing("regret-by-cost", "Regret against cost spent", caption, figure)
+
+
+def best_values(problem: ProblemResults) -> Iterator[Drawing]:
+    positions = _after_design(problem)
+    for place, objective in enumerate(problem.objectives, start=1):
+        lines = _lines(problem, f"best_{objective.name}", "evaluation", positions, objective.sign * np.inf)
+        axis = Axis.around(f"best {objective.label}", heights(lines), objective.scale == "log")
+        figure = line_figure(lines, problem.results.methods, evaluations_axis(positions), axis)
+        caption = f"The best value so far, whatever the other objectives. {_bands(problem)}"
+        yield Drawing(f"best-{place}", f"Best {objective.name} so far", caption, figure)

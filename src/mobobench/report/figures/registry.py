@@ -1,5 +1,16 @@
 """Every figure, in the order in which the report shows them."""
 
-from mobobench.report.figures import paths, picks, progress
+from mobobench.report.figures import attainment, critical_difference, effort, one_run, overall, paths, picks, progress
 
-PER_PROBLEM = [progress.regret, paths.paths, picks.picks]
+OVERALL = [critical_difference.critical_difference, overall.ranks, overall.targets, effort.overall]
+PER_PROBLEM = [
+    progress.regret,
+    progress.regret_by_cost,
+    progress.best_values,
+    effort.on_problem,
+    attainment.surfaces,
+    attainment.difference,
+    one_run.front,
+    paths.paths,
+    picks.picks,
+]

@@ -1,5 +1,6 @@
 """One look for all figures, in which a method keeps its color, marker and dashes."""
 
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,3 +60,6 @@ class Drawing:
             self.figure.savefig(partial, metadata={"CreationDate": None})
         with files.atomic(folder / f"{self.name}.png") as partial:
             self.figure.savefig(partial, pil_kwargs={"compress_level": 3})
+        files.write(
+            folder / f"{self.name}.txt", f"{self.title}\n\n{textwrap.fill(self.caption, break_on_hyphens=False)}\n"
+        )

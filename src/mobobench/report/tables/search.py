@@ -1,12 +1,14 @@
 """The dissertation's Table 3.3 (Reis 2024), with both readings of its columns."""
 
+from collections.abc import Iterator
+
 from mobobench.analysis.results import RUN, ProblemResults
 from mobobench.analysis.scale import true_values
 from mobobench.report.numbers import counted, with_error
-from mobobench.report.table import Table
+from mobobench.report.tables.table import Table
 
 
-def search_table(problem: ProblemResults) -> Table:
+def search(problem: ProblemResults) -> Iterator[Table]:
     names = [objective.name for objective in problem.objectives]
     picks = problem.choices[problem.choices["rule"] == "mahalanobis"]
     picked = picks[RUN].copy()
@@ -19,7 +21,7 @@ def search_table(problem: ProblemResults) -> Table:
     runs = problem.scores.merge(picked, on=RUN, how="left").groupby("method", sort=False)[list(titles)]
     means, errors = runs.mean(), runs.sem()
     data = means.join(errors.add_suffix("_se"))[[column + end for column in titles for end in ("", "_se")]]
-    return Table(
+    yield Table(
         name="search",
         title="Best value, search cost and the picked model",
         caption=(

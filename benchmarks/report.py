@@ -1,0 +1,43 @@
+"""Scores, tests, figures and the page for a large study, from made-up evaluations."""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks.measure import isolated, print_header, print_row
+from tests.results import make_results
+
+
+def _write(folder: Path, problems: list[str], seeds: int) -> None:
+    make_results(folder, {f"method-{number}": number / 20 for number in range(20)}, problems, seeds, steps=25)
+
+
+def _analyze(folder: Path, problems: list[str]) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and the largest job's megabytes. Two jobs run at once, as the workflow would."""
+
+    def job(name: str, *arguments: str) -> None:
+        command = [sys.executable, "-m", "mobobench.jobs", name, str(folder), *arguments]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    started = time.perf_counter()
+    job("score")
+    job("compare")
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda parts: job(*parts), [["tables"], *(["figures", scope] for scope in ["all", *problems])]))
+    job("page")
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
+
+
+def report(quick: bool) -> None:
+    problems = [f"problem-{number}" for number in range(2 if quick else 15)]
+    print_header(f"The report for {len(problems)} problems × 20 methods", "Seeds", "Wall s", "CPU s", "MB", "Page MB")
+    for seeds in [20] if quick else [20, 200]:
+        with tempfile.TemporaryDirectory() as name:
+            isolated(_write, Path(name), problems, seeds)
+            figures = isolated(_analyze, Path(name), problems)
+            print_row(seeds, *map(round, figures), (Path(name) / "report.html").stat().st_size / 1e6)

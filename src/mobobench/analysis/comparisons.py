@@ -1,0 +1,97 @@
+"""Pairs of methods, tested within each problem over seeds, and across problems."""
+
+from dataclasses import asdict, fields
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.measures import measures_of
+from mobobench.analysis.records import ACROSS
+from mobobench.analysis.results import Results
+from mobobench.analysis.significance import Friedman, friedman, holm, pairs_needed, signed_rank_p, signed_ranks
+from mobobench.arrays import Array
+
+_RESAMPLES = 2000
+COLUMNS = [
+    *("problem", "measure", "method_a", "method_b", "n", "p", "p_holm", "better", "n_needed"),
+    *("difference", "ci_low", "ci_high", "rank_biserial", "wins", "ties", "losses"),
+]
+
+
+@lru_cache(maxsize=4)
+def _resampling_weights(count: int) -> Array:
+    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES) / count
+
+
+def _compare_pair(a: Array, b: Array, level: float) -> dict[str, float]:
+    """Smaller is better, and infinity is worse than any value. Wins are a's."""
+    both = np.isfinite(a) & np.isfinite(b)
+    known = a[both] - b[both]
+    differences = (np.isinf(a).astype(float) - np.isinf(b)) * (2 * np.abs(known).max(initial=0) + 1)
+    differences[both] = known
+    ranks = signed_ranks(differences)
+    interval = [np.nan, np.nan]
+    if len(known) > 1:
+        interval = np.quantile(_resampling_weights(len(known)) @ known, [level / 2, 1 - level / 2]).tolist()
+    return {
+        "n": len(a),
+        "p": signed_rank_p(ranks),
+        "difference": known.mean() if len(known) else np.nan,
+        "ci_low": interval[0],
+        "ci_high": interval[1],
+        "rank_biserial": -ranks.sum() / np.abs(ranks).sum() + 0.0 if len(ranks) else 0.0,
+        "wins": int((ranks < 0).sum()),
+        "ties": len(a) - len(ranks),
+        "losses": int((ranks > 0).sum()),
+    }
+
+
+def compare_family(values: dict[str, pd.DataFrame], pairs: list[tuple[str, str]], level: float) -> pd.DataFrame:
+    """One family of tests, with Holm's correction over all its pairs and measures.
+
+    `values` has a frame per measure, with a column per method and NaN where a method did not run.
+    """
+    rows = []
+    for measure, frame in values.items():
+        columns = {method: frame[method].to_numpy() for method in frame}
+        for a, b in pairs:
+            if a in columns and b in columns and (ran := ~np.isnan(columns[a]) & ~np.isnan(columns[b])).any():
+                names = {"measure": measure, "method_a": a, "method_b": b}
+                rows.append(names | _compare_pair(columns[a][ran], columns[b][ran], level))
+    tests = pd.DataFrame(rows, columns=COLUMNS)
+    if rows:
+        tests["p_holm"] = holm(tests["p"].to_numpy())
+        leader = tests["method_a"].where(tests["rank_biserial"] > 0, tests["method_b"])
+        tests["better"] = leader.where(tests["p_holm"] <= level)
+        tests["n_needed"] = pairs_needed(len(tests), level)
+    return tests
+
+
+def compare(results: Results) -> pd.DataFrame:
+    """The content of `tests.csv`."""
+    study, measures, families = results.study, measures_of(results), []
+    for problem in results.problems():
+        values = {m.name: frame for m in measures if (frame := m.by_seed(problem)) is not None}
+        tests = compare_family(values, study.pairs, study.level).assign(problem=problem.name)
+        # Differences are given in the measure's own units, where larger may be better.
+        flip = tests["measure"].isin([measure.name for measure in measures if measure.sign(problem) < 0])
+        tests.loc[flip, ["difference", "ci_low", "ci_high"]] = -tests.loc[
+            flip, ["difference", "ci_high", "ci_low"]
+        ].values
+        families.append(tests)
+    if len(study.problems) > 1:
+        values = {measure.name: measure.by_problem(results) for measure in measures}
+        families.append(compare_family(values, study.pairs, study.level).assign(problem=ACROSS))
+    return pd.concat([tests for tests in families if len(tests)] or families, ignore_index=True)
+
+
+def compare_all_at_once(results: Results) -> pd.DataFrame:
+    """The content of `friedman.csv`: a row per measure, for the methods that ran on every problem."""
+    rows = []
+    for measure in measures_of(results):
+        values = measure.by_problem(results).dropna(axis=1)
+        if len(values) > 1 and len(values.columns) > 2:
+            sizes = {"measure": measure.name, "problems": len(values), "methods": len(values.columns)}
+            rows.append(sizes | asdict(friedman(values.to_numpy())))
+    return pd.DataFrame(rows, columns=["measure", "problems", "methods", *(field.name for field in fields(Friedman))])

@@ -1,0 +1,70 @@
+"""The columns of `scores.csv` on which methods can be compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.results import ProblemResults, Results
+from mobobench.analysis.scale import normalize
+from mobobench.analysis.significance import DECIMALS
+
+_TITLES = {
+    "hv_regret": "hypervolume regret",
+    "hv": "hypervolume",
+    "igd_plus": "IGD+",
+    "epsilon": "additive epsilon",
+    "search_cost": "search cost",
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Its values come with smaller as better. A run that found nothing has infinity."""
+
+    name: str
+
+    @property
+    def title(self) -> str:
+        return _TITLES.get(self.name) or f"best {self.name.removeprefix('best_')}"
+
+    def _column(self, problem: ProblemResults) -> int | None:
+        return next((j for j, o in enumerate(problem.objectives) if f"best_{o.name}" == self.name), None)
+
+    def sign(self, problem: ProblemResults) -> float:
+        column = self._column(problem)
+        return problem.objectives[column].sign if column is not None else -1.0 if self.name == "hv" else 1.0
+
+    def by_seed(self, problem: ProblemResults) -> pd.DataFrame | None:
+        """A row per seed and a column per method, or None where the problem has no such values."""
+        values = problem.scores.pivot(index="seed", columns="method", values=self.name)[problem.methods]
+        return None if values.isna().all(axis=None) else (self.sign(problem) * values).fillna(np.inf)
+
+    def by_problem(self, results: Results) -> pd.DataFrame:
+        """A row per problem: the median over seeds, in a form without units. NaN where a method declined."""
+        rows = {}
+        for problem in results.problems():
+            if (values := self.by_seed(problem)) is not None:
+                rows[problem.name] = self._without_units(problem, values.median())
+        return pd.DataFrame(list(rows.values()), index=list(rows), columns=results.methods, dtype=float)
+
+    def _without_units(self, problem: ProblemResults, medians: pd.Series) -> pd.Series:
+        if self.name == "search_cost":
+            return np.log(medians.clip(lower=1e-300))
+        if (column := self._column(problem)) is None:
+            return medians
+        values = np.tile(problem.record.scale.ideal, (len(medians), 1))
+        values[:, column] = self.sign(problem) * medians.replace(np.inf, np.nan)
+        normalized = normalize(values, problem.objectives, problem.record.scale)[:, column]
+        return pd.Series(normalized, medians.index).fillna(np.inf)
+
+
+def mean_ranks(values: pd.DataFrame) -> pd.Series:
+    """Over the rows, best first. Only methods with a value in every row can be ranked."""
+    return values.dropna(axis=1).round(DECIMALS).rank(axis=1).mean().dropna().sort_values(kind="stable")
+
+
+def measures_of(results: Results) -> Sequence[Measure]:
+    """The first is the primary one, which orders the leaderboard."""
+    return [Measure(name) for name in results.study.measures]

@@ -1,0 +1,41 @@
+"""What a method's regret costs in the optimizer's own CPU time."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from mobobench.analysis.results import ProblemResults, Results
+from mobobench.report.figures.layout import Axis, Grid, shorten
+from mobobench.report.figures.style import Drawing, look
+
+
+def on_problem(problem: ProblemResults) -> Iterator[Drawing]:
+    yield _effort(problem.scores, problem.results.methods, "seeds")
+
+
+def overall(results: Results) -> Iterator[Drawing]:
+    if len(results.study.problems) > 1 and results.complete_methods:
+        scores = results.scores[results.scores["method"].isin(results.complete_methods)]
+        medians = scores.groupby(["problem", "method"])[["optimizer_seconds", "hv_regret"]].median()
+        yield _effort(medians.reset_index(), results.methods, "problems")
+
+
+def _effort(scores: pd.DataFrame, methods: list[str], unit: str) -> Drawing:
+    quartiles = scores.groupby("method")[["optimizer_seconds", "hv_regret"]].quantile([0.25, 0.5, 0.75])
+    x = Axis.around("optimizer's CPU time (s)", quartiles["optimizer_seconds"], log=True, margin=0.08)
+    y = Axis.around("final hypervolume regret", quartiles["hv_regret"], log=True, margin=0.08)
+    order = quartiles["hv_regret"].xs(0.5, level=1).sort_values(ascending=False, kind="stable").index
+    columns = 1 + len(order) // 23
+    grid = Grid(1, 1, aspect=0.68 if len(order) < 17 else 0.9, right=2.1 * min(columns, 2))
+    grid.set_x(x)
+    grid.set_y(y)
+    (panel,) = grid.panels
+    for method in order:
+        seconds, regret = quartiles.loc[method].clip([x.limits[0], y.limits[0]], axis=1).to_numpy().T
+        style = look(method, methods)
+        panel.plot(seconds, [regret[1]] * 3, [seconds[1]] * 3, regret, color=style["color"], linewidth=0.7)
+        dot = {**style, "linestyle": "", "markersize": 5.5, "clip_on": False, "zorder": 3}
+        panel.plot(seconds[1], regret[1], label=shorten(method, 20), **dot)
+    panel.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), ncols=columns, labelspacing=0.35)
+    caption = f"Medians over {unit}, with lines across the middle half. The time leaves out the evaluations."
+    return Drawing("effort", "Regret against the optimizer's CPU time", caption, grid.figure)

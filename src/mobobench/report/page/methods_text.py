@@ -1,0 +1,36 @@
+"""A paragraph on the study's method, to paste into a paper."""
+
+from mobobench.analysis.measures import measures_of
+from mobobench.analysis.results import Results
+from mobobench.analysis.scale import REFERENCE
+from mobobench.report.numbers import counted, listed, percent
+
+
+def methods_paragraph(results: Results) -> str:
+    study, budget = results.study, results.study.budget
+    pooled = [problem.name for problem in results.problems() if problem.record.front == "pooled"]
+    fixed = [problem.name for problem in results.problems() if problem.record.bounds_are_fixed]
+    design = "a scrambled Sobol sequence" if study.design == "sobol" else "uniform sampling"
+    sentences = [
+        f"Using mobobench, we ran {listed(results.methods)} on {listed([problem.name for problem in study.problems])}, "
+        f"with {counted(len(study.seeds), 'seed')} each.",
+        f"A run had a budget of {budget.evaluations:,} evaluations: {budget.initial} initial points from {design}, "
+        f"shared by all methods for a seed, and then {counted(budget.steps, 'step')} of {budget.batch}.",
+        "Objectives were put on their declared scale, linear or logarithmic, and normalized so that the ideal and "
+        "nadir points of the problem's Pareto front lie at 0 and 1.",
+        f"For {listed(pooled)}, that front was pooled from all runs." if pooled else "",
+        f"For {listed(fixed)}, bounds fixed beforehand took the place of those two points." if fixed else "",
+        f"Hypervolume was computed by moocore with the reference point at {REFERENCE}, and regret is one minus the "
+        "ratio of a run's hypervolume to the front's.",
+    ]
+    if len(results.tests):
+        titles = listed([measure.title for measure in measures_of(results)])
+        sentences.append(
+            f"Within each problem we compared {counted(len(study.pairs), 'pair')} of methods on {titles}, paired by "
+            "seed, with two-sided Wilcoxon signed-rank tests (Pratt ranks, exact null distribution) and Holm's "
+            f"correction at the {percent(study.level)} level."
+        )
+        if len(study.problems) > 1:
+            first = "Friedman's test with the Iman-Davenport correction, and then " if len(results.friedman) else ""
+            sentences.append(f"Across problems we applied {first}the same pairwise tests to each problem's median.")
+    return " ".join(filter(None, sentences))

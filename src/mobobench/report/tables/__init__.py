@@ -1,0 +1,1 @@
+"""Tables. Each is a function that yields `Table`s, and a line in `registry`."""

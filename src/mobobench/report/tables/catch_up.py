@@ -1,0 +1,40 @@
+"""How many evaluations each method needs to do as well as the baseline does with all of them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.results import RUN, ProblemResults
+from mobobench.analysis.standing import baseline_of
+from mobobench.report.numbers import number, percent
+from mobobench.report.tables.table import Table
+
+
+def catch_up(problem: ProblemResults) -> Iterator[Table]:
+    if len(problem.methods) < 2:
+        return
+    baseline, curves = baseline_of(problem), problem.curves
+    target = problem.scores.loc[problem.scores["method"] == baseline, "hv_regret"].median()
+    reached = curves.assign(at=curves["evaluation"].where(curves["hv_regret"] <= target + 1e-12, np.inf))
+    first = reached.groupby(RUN, sort=False)["at"].min()
+    data = pd.DataFrame(
+        {
+            "evaluations": first.groupby("method", sort=False).median().replace(np.inf, np.nan),
+            "share_of_runs": np.isfinite(first).groupby("method", sort=False).mean(),
+        }
+    ).sort_values("evaluations", kind="stable")
+    yield Table(
+        name="catch-up",
+        title="Evaluations to match the baseline",
+        caption=(
+            f"{problem.name}: the median number of evaluations until a run's regret is at most {number(target)}, "
+            f"the median with which {baseline} ends."
+        ),
+        data=data.reset_index(),
+        header=["Method", "Evaluations", "Runs that got there"],
+        rows=[
+            [method, "not reached" if np.isnan(count) else f"{count:g}", percent(round(share, 2))]
+            for method, count, share in data.itertuples()
+        ],
+    )

@@ -1,0 +1,78 @@
+"""Who is ahead: across problems, and on each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.measures import Measure, mean_ranks, measures_of
+from mobobench.analysis.results import ProblemResults, Results
+from mobobench.analysis.standing import Standing
+from mobobench.report.numbers import counted, number
+from mobobench.report.tables.table import Table
+
+_MARKS = "Bold marks the first and those that the test could not separate from it, which does not show them equal."
+
+
+def _against_first(standing: Standing, methods: list[str]) -> list[str]:
+    if not standing.order:
+        return ["not tested"] * len(methods)
+    first = standing.order[0]
+    return ["first" if method == first else standing.relation(method, first) for method in methods]
+
+
+def _strong(relations: list[str]) -> set[tuple[int, int]]:
+    marked = ("first", "better", "not separable")
+    return {(row, column) for row, relation in enumerate(relations) if relation in marked for column in (0, 1)}
+
+
+def leaderboard(results: Results) -> Iterator[Table]:
+    standing = Standing.overall(results)
+    methods = [*standing.order, *(method for method in results.methods if method not in standing.order)]
+    regrets = Measure("hv_regret").by_problem(results)
+    data = pd.DataFrame(
+        {
+            "mean_rank": mean_ranks(standing.measure.by_problem(results)),
+            "median_hv_regret": regrets.median(),
+            "problems": regrets.count(),
+            "optimizer_seconds": results.scores.groupby("method")["optimizer_seconds"].median(),
+        }
+    ).reindex(methods)
+    data["against_first"] = relations = _against_first(standing, methods)
+    yield Table(
+        name="leaderboard",
+        title="Leaderboard",
+        caption=(
+            f"Mean rank by {standing.measure.title} over {counted(len(regrets), 'problem')}, each ranked by the median "
+            f"over seeds. A method that declined a problem has no rank. CPU is the optimizer's time a run. {_MARKS}"
+        ),
+        data=data.reset_index(names="method"),
+        header=["Method", "Mean rank", "Median regret", "Problems", "CPU (s)", "Against the first"],
+        rows=[
+            [method, number(rank), number(regret), str(problems), number(seconds), relation]
+            for method, rank, regret, problems, seconds, relation in data.itertuples()
+        ],
+        strong=_strong(relations),
+    )
+
+
+def scores(problem: ProblemResults) -> Iterator[Table]:
+    standing = Standing.on(problem)
+    methods = standing.order or problem.methods
+    shown = dict.fromkeys([*measures_of(problem.results), *map(Measure, ["hv_regret", "igd_plus", "epsilon"])])
+    columns = {
+        measure: measure.sign(problem) * values.median().replace(np.inf, np.nan)
+        for measure in shown
+        if (values := measure.by_seed(problem)) is not None
+    }
+    data = pd.DataFrame({measure.name: medians for measure, medians in columns.items()}).reindex(methods)
+    relations = _against_first(standing, methods)
+    yield Table(
+        name="scores",
+        title="Scores",
+        caption=f"{problem.name}: medians over {counted(len(problem.results.study.seeds), 'seed')}. {_MARKS}",
+        data=data.assign(against_first=relations).reset_index(names="method"),
+        header=["Method", *(m.title[0].upper() + m.title[1:] for m in columns), "Against the first"],
+        rows=[[method, *map(number, data.loc[method]), last] for method, last in zip(methods, relations, strict=True)],
+        strong=_strong(relations),
+    )

@@ -1,0 +1,73 @@
+"""What the tests show, and what they could not, in plain sentences."""
+
+from mobobench.analysis.measures import measures_of
+from mobobench.analysis.results import ProblemResults, Results
+from mobobench.analysis.standing import Standing
+from mobobench.report.numbers import counted, listed, number, percent
+
+
+def verdict(results: Results) -> list[str]:
+    """A paragraph per measure, from the test across problems."""
+    if len(results.methods) == 1:
+        return [f"Only {results.methods[0]} ran, so no methods could be compared."]
+    paragraphs = []
+    for measure in measures_of(results):
+        sentences = findings(Standing.overall(results, measure), results.study.level)
+        for test in results.friedman[results.friedman["measure"] == measure.name].itertuples():
+            found = "finds that the methods differ" if test.p <= results.study.level else "is inconclusive"
+            sentences.append(f"Friedman's test of all {test.methods} together {found} (p = {number(test.p, 2)}).")
+        paragraphs.append(" ".join(sentences))
+    return paragraphs
+
+
+def findings(standing: Standing, level: float) -> list[str]:
+    title, tests, order = standing.measure.title, standing.tests, standing.order
+    if tests.empty:
+        return [f"No pair of methods could be compared on {title}."]
+    if (tests["ties"] == tests["n"]).all():
+        return [f"Every comparison of {title} is a tie, so nothing here separates the methods."]
+    sentences = [_leader(standing)] if order else [f"No method ran on every problem, so none is ranked on {title}."]
+    size, needed = tests["n"].max(), tests["n_needed"].max()
+    if size < needed:
+        too_few = f"But {counted(size, standing.unit)} {'is' if size == 1 else 'are'} too few for any difference"
+        return [*sentences, f"{too_few} to be significant at the {percent(level)} level: that takes {needed}."]
+    rivals = sorted({*tests["method_a"], *tests["method_b"]} - {*order[:1]}, key=lambda m: ([*order, m].index(m), m))
+    wording = {
+        "better": f"{order[:1] and order[0]} is significantly better than {{}}.",
+        "worse": "Pair by pair, it is significantly worse than {}.",
+        "not separable": "The test could not separate it from {}, which does not show that they are equal.",
+        "too few to tell": f"It shares too few {standing.unit}s with {{}} to tell.",
+        "not tested": "It was not tested against {}.",
+    }
+    for relation, sentence in wording.items() if order else ():
+        if names := [rival for rival in rivals if standing.relation(order[0], rival) == relation]:
+            sentences.append(sentence.replace("{}", listed(names)))
+    significant = tests["better"].notna().sum()
+    return [*sentences, f"Significant at the {percent(level)} level: {significant} of {counted(len(tests), 'pair')}."]
+
+
+def _leader(standing: Standing) -> str:
+    best = standing.figures.iloc[0]
+    leaders = [method for method, figure in standing.figures.items() if figure == best]
+    what = (
+        f"mean rank by {standing.measure.title}" if standing.unit == "problem" else f"median {standing.measure.title}"
+    )
+    return f"{listed(leaders)} {'has' if len(leaders) == 1 else 'share'} the best {what} ({number(best)})."
+
+
+def caveats(problem: ProblemResults) -> list[str]:
+    """What a reader must know before trusting a problem's scores."""
+    study, record, notes = problem.results.study, problem.record, []
+    notes += [f"{d.method} declined {d.problem}: {d.reason}." for d in study.declined if d.problem == problem.name]
+    if record.size and record.size < study.budget.evaluations:
+        notes.append(
+            f"{problem.name} ran out of configurations, so runs stopped once they had tried all {record.size:,}."
+        )
+    if empty := problem.scores["igd_plus"].isna().sum():
+        notes.append(f"On {problem.name}, {counted(empty, 'run')} had no evaluation that counts. Such runs rank last.")
+    if record.front == "pooled":
+        notes.append(
+            f"The true front of {problem.name} is unknown. Its scores use the front pooled from all runs, "
+            "and can change when runs are added."
+        )
+    return notes

@@ -1,0 +1,85 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from mobobench.analysis.attainment import attained_share, surface
+from mobobench.analysis.comparisons import compare_family
+from mobobench.analysis.measures import Measure, mean_ranks
+from mobobench.analysis.significance import friedman
+from mobobench.analysis.standing import Standing
+from mobobench.objective import Objective
+from tests.results import make_results
+
+METHODS = list("abcd")
+PAIRS = list(itertools.combinations(METHODS, 2))
+
+
+def family(values, pairs=PAIRS):
+    return compare_family({"hv_regret": pd.DataFrame(values, columns=METHODS[: values.shape[1]])}, pairs, 0.05)
+
+
+@pytest.mark.parametrize("across_problems", [False, True])
+def test_equal_methods_give_false_findings_no_more_often_than_the_level(across_problems, rng):
+    def equal_methods():
+        if across_problems:  # Medians of seeds, on problems of very different difficulty.
+            return np.median(rng.lognormal(rng.normal(-3, 1, (15, 1, 1)), 0.5, (15, 4, 5)), axis=2)
+        return np.round(rng.lognormal(-3, 0.5, (20, 1)) + rng.lognormal(-3, 0.5, (20, 4)), 2)
+
+    samples = [equal_methods() for _ in range(400)]
+    false_findings = sum(family(values)["better"].notna().any() for values in samples)
+    assert 0 < false_findings <= stats.binom.ppf(0.95, 400, 0.05)
+    assert sum(friedman(values).p <= 0.05 for values in samples) <= stats.binom.ppf(0.99, 400, 0.05)
+
+
+def test_no_bar_joins_a_significant_pair(rng):
+    bars = significant = 0
+    for _ in range(40):
+        values = rng.normal(size=(12, 4)) * rng.uniform(0.05, 1, 4) + rng.uniform(0, 1.5, 4)
+        tests = family(values)
+        standing = Standing(Measure("hv_regret"), mean_ranks(pd.DataFrame(values, columns=METHODS)), tests, "problem")
+        differing = tests[tests["p_holm"] <= 0.05]
+        for first, last in standing.bars():
+            joined = standing.order[first : last + 1]
+            assert not (differing["method_a"].isin(joined) & differing["method_b"].isin(joined)).any()
+        bars, significant = bars + len(standing.bars()), significant + len(differing)
+    assert min(bars, significant) > 30
+
+
+def test_effects_and_the_interval(rng):
+    values = rng.normal(size=(60, 2)) + np.array([0, 1])
+    (test,) = family(values, [("a", "b")]).itertuples()
+    differences = values[:, 0] - values[:, 1]
+    expected = stats.bootstrap([differences], np.mean, method="percentile", rng=rng).confidence_interval
+    assert (test.ci_low, test.ci_high) == pytest.approx(tuple(expected), abs=0.04)
+    assert (test.better, test.wins, test.losses) == ("a", (differences < 0).sum(), (differences > 0).sum())
+    assert test.rank_biserial == pytest.approx(1 - 2 * stats.wilcoxon(differences).statistic / (60 * 61 / 2))
+
+
+def test_a_run_that_found_nothing_loses_and_is_not_dropped():
+    (test,) = family(np.array([[np.inf, 0.2], [np.inf, np.inf], [0.1, 0.3]]), [("a", "b")]).itertuples()
+    assert (test.n, test.wins, test.ties, test.losses) == (3, 1, 1, 1)
+
+
+def test_measures_keep_their_direction_and_across_problems_n_counts_problems(tmp_path):
+    objectives = (Objective(name="accuracy", goal="max"), Objective(name="cost", scale="log"))
+    measures = ["hv", "best_accuracy", "igd_plus"]
+    results = make_results(tmp_path, {"good": 0, "poor": 3}, "pq", 12, objectives=objectives, measures=measures)
+    within, across = (results.tests[results.tests["problem"] == name] for name in ("p", "all"))
+    assert within["better"].tolist() == ["good"] * 3
+    assert np.sign(within[["ci_low", "difference", "ci_high"]]).mean(axis=1).tolist() == [1, 1, -1]
+    assert (within["ci_low"] < within["ci_high"]).all()
+    assert across[["n", "wins", "n_needed"]].drop_duplicates().to_numpy().tolist() == [[2, 2, 7]]
+
+
+def test_attainment_surfaces_bound_what_that_share_of_runs_attains(rng):
+    objectives = [Objective(name="x"), Objective(name="y", goal="max")]
+    fronts = [rng.random((4, 2)) for _ in range(6)] + [np.empty((0, 2))]
+    grid = np.linspace(0, 1, 40)
+    shares = attained_share(fronts, objectives, grid, grid)
+    assert shares[0, -1] == pytest.approx(6 / 7)
+    for share in (0.25, 0.5, 0.75, 1):
+        inside = attained_share([surface(fronts, objectives, share)], objectives, grid, grid)
+        np.testing.assert_array_equal(inside == 1, shares >= share)

@@ -1,0 +1,64 @@
+"""Studies that allow no full comparison still give a report, which says what is missing."""
+
+import re
+
+import numpy as np
+import pytest
+
+from mobobench.objective import Objective
+from tests.results import LOSS_AND_COST, make_report, make_results
+
+TWO = {"a": 0, "b": 1}
+
+
+def tie(evaluations):
+    first = evaluations[evaluations["method"] == "a"].filter(regex="^objective_")
+    evaluations[first.columns] = np.tile(first, (2, 1))
+    return evaluations
+
+
+def fail(rows):
+    def edit(evaluations):
+        failed = evaluations.eval(rows)
+        evaluations.loc[failed, evaluations.filter(regex="^objective_").columns] = np.nan
+        evaluations.loc[failed, ["status", "reason"]] = "failed", "out of memory"
+        return evaluations
+
+    return edit
+
+
+CASES = {
+    "one method, seed and objective": (
+        {"handicaps": {"a": 0}, "seeds": 1, "objectives": LOSS_AND_COST[:1]},
+        ["The model to pick", "no methods could be compared"],
+    ),
+    "one seed": ({"handicaps": TWO, "seeds": 1}, ["1 seed is too few", "that takes 6", "With one problem"]),
+    "all tied": ({"handicaps": TWO, "edit": tie}, ["is a tie"]),
+    "declined": (
+        {"handicaps": {**TWO, "c": 2}, "problems": "pq", "declined": [("q", "a")]},
+        ["a declined q: it is shy", "2 problems are too few", "not corrected across them"],
+    ),
+    "empty runs, three objectives": (
+        {
+            "handicaps": TWO,
+            "edit": fail("method == 'b' or seed == 0"),
+            "objectives": (*LOSS_AND_COST, Objective(name="score", goal="max")),
+            "measures": ["igd_plus", "best_score"],
+        },
+        ["9 runs had no evaluation that counts", "out of memory", "a is significantly better than b"],
+    ),
+    "nothing succeeded": ({"handicaps": TWO, "edit": fail("seed >= 0")}, ["16 runs had no evaluation that counts"]),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+@pytest.mark.parametrize("case", CASES)
+def test_the_report_says_what_could_not_be_compared(case, tmp_path):
+    arguments, expected = CASES[case]
+    results = make_results(tmp_path, **arguments)
+    page = re.sub(r'<script.*?</script>|src="data:[^"]*"', "", make_report(results).read_text(), flags=re.DOTALL)
+    assert [phrase for phrase in expected if phrase not in page] == []
+    for text in [page, *(path.read_text() for path in tmp_path.glob("tables/*/*"))]:
+        assert not re.search(r"\b(nan|NaN|inf|None)\b", text)
+    runs = sum(len(problem.methods) for problem in results.problems()) * len(results.study.seeds)
+    assert len(results.scores) == runs
