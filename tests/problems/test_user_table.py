@@ -1,0 +1,143 @@
+import datetime
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mobobench.errors import InputError
+from mobobench.reading import sheet
+from mobobench.registry import PROBLEMS
+from mobobench.space import Range
+from tests.tables import Case, points_of
+
+CLEAN = """\
+trial,λ,depth,kind,accuracy,seconds
+1,0.001,2,relu,0.5,1200.5
+2,0.01,None,tanh,0.75,90.0
+3,0.01,None,tanh,0.25,30.0
+4,0.1,8,relu,,2.5
+5,0.1,2,tanh,0.9,0.25
+"""
+SETTINGS = {
+    "use": "table",
+    "parameters": [{"name": "λ", "scale": "log"}, "depth", "kind"],
+    "objectives": [{"name": "accuracy", "goal": "max"}, {"name": "seconds", "scale": "log"}],
+    "cost": "seconds",
+}
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content=None, name="log.csv", **settings):
+        if content is not None:
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        spec = PROBLEMS.parse({**SETTINGS, "path": name, **settings}, tmp_path)
+        spec.check_files()
+        spec.prepare(tmp_path)
+        return spec.load(tmp_path)
+
+    return read
+
+
+def contents(table):
+    outcomes = table.evaluate(table.rows, seed=0)
+    return [(*table.space.decode(row).values(), o.values, o.cost) for row, o in zip(table.rows, outcomes, strict=True)]
+
+
+EXPECTED = [
+    (0.001, 2, "relu", [0.5, 1200.5], 1200.5),
+    (0.01, None, "tanh", [0.5, 60.0], 60.0),
+    (0.1, 2, "tanh", [0.9, 0.25], 0.25),
+    (0.1, 8, "relu", None, 2.5),
+]
+
+VARIANTS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons and decimal commas": EUROPEAN,
+    "thousands by points": EUROPEAN.replace("1200,5", "1.200,5"),
+    "thousands by commas": CLEAN.replace("1200.5", '"1,200.5"'),
+    "byte-order mark and CRLF": ("\ufeff" + CLEAN).replace("\n", "\r\n"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "title and empty rows": "Tuning run; May, 2024\n\n" + CLEAN.replace("\n3", "\n\n,,,,,\n3") + "\nExported by hand",
+    "letter case and spaces": CLEAN.replace("kind", " KIND").replace("5,0.1,2,tanh", "5, 0.1 ,2,Tanh"),
+    "blank for None": CLEAN.replace("None", ""),
+    "whole numbers as floats": CLEAN.replace(",2,", ",2.0,"),
+    "percentages": CLEAN.replace("0.75", "75%").replace("0.9", "90 %"),
+    "durations": CLEAN.replace("1200.5", "0 days 00:20:00.500000")
+    .replace("90.0", "1m 30s")
+    .replace("0.25\n", "250ms\n"),
+    "NaN for empty": CLEAN.replace(",,", ",NaN,"),
+    "rows in another order": "\n".join(CLEAN.splitlines()[:1] + CLEAN.splitlines()[:0:-1]),
+    "two files joined": CLEAN + CLEAN,
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(read, variant):
+    assert contents(read(VARIANTS[variant])) == EXPECTED
+
+
+def test_parquet_and_excel(read, tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN))
+    frame.assign(seconds=pd.to_timedelta(frame["seconds"], "s")).to_parquet(tmp_path / "log.parquet")
+    assert contents(read(name="log.parquet")) == EXPECTED
+    with pd.ExcelWriter(tmp_path / "log.xlsx") as book:
+        pd.DataFrame([["Notes"]]).to_excel(book, sheet_name="About")
+        frame.to_excel(book, sheet_name="Trials", startrow=2, index=False)
+        book.sheets["Trials"]["A1"], book.sheets["Trials"]["F5"] = "A title", datetime.time(0, 1, 30)
+    assert contents(read(name="log.xlsx")) == EXPECTED
+
+
+def test_numbers_keep_their_spacing_and_words_are_categories(read):
+    rate, depth, kind = read(CLEAN).parameters
+    assert rate.positions == pytest.approx((0, 0.5, 1))
+    assert (depth.values, depth.positions, kind.positions) == ((2, 8, None), (0, 1), ())
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (None, "no file 'log.csv'"),
+        (CLEAN.replace("accuracy", "accurracy"), "Did you mean 'accurracy'"),
+        (CLEAN.replace("trial", "kind"), "2 columns called 'kind'"),
+        (CLEAN.replace("0.001", "0"), "'λ' has 0 in row 2, but a log scale"),
+        (CLEAN.replace("0.25\n", "-1\n"), "'seconds' has -1 in row 6"),
+        (CLEAN.replace("0.75", "good"), "'good' in row 3, column 'accuracy'"),
+        (CLEAN.replace("90.0", "1:30"), "neither a number nor a duration"),
+        (CLEAN.replace("0.75", "0,75"), "row 3 has 7 cells"),
+        (EUROPEAN.replace("0,75", "0.75"), "has a decimal point, but"),
+        ("λ;depth;kind;accuracy;seconds\n1;2;a;3;1,200\n", "'1,200' in row 2, column 'seconds' is ambiguous"),
+        (CLEAN.splitlines()[0], "no rows"),
+        ("", "empty"),
+        (bytes(range(256)), "log.csv"),
+        (CLEAN.encode().replace(b"relu", b"r\xe9lu"), "row 2, column 'kind' is not UTF-8"),
+    ],
+)
+def test_a_bad_table_gets_a_message_that_names_the_cause(read, content, expected):
+    with pytest.raises(InputError, match=expected):
+        read(content)
+
+
+def test_the_decimal_option_settles_a_doubt(read):
+    content = "λ;depth;kind;accuracy;seconds\n1;2;a;3;1,200\n"
+    assert [read(content, decimal=mark).true_values[0, 1] for mark in ".,"] == [1200, 1.2]
+
+
+def test_a_table_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_ROWS", 100)
+    with pytest.raises(InputError, match="past the limit of 100"):
+        read(CLEAN * 100)
+
+
+@pytest.mark.parametrize("method", ["sobol", "occam", "qnehvi", "optuna-tpe"])
+def test_methods_search_the_rows_of_a_table_that_is_no_grid(read, rng, method):
+    frame = pd.DataFrame({"λ": rng.lognormal(size=400), "depth": rng.choice(["2", "8", ""], 400), "kind": "relu"})
+    frame = frame.assign(accuracy=np.where(frame["λ"] < 3, np.tanh(frame["λ"]), np.nan), seconds=frame["λ"] + 1)
+    table = read(frame.to_csv())
+    assert isinstance(table.parameters[0], Range)
+    steps = Case("sparse", table, PROBLEMS.parse({**SETTINGS, "path": ""}).targets).run(method, steps=4)
+    assert (table.space.locate(points_of(steps)) >= 0).sum() == 26
+    assert sum(step.fallbacks for step in steps) == 0
