@@ -113,7 +113,8 @@ def test_multi_ego_keeps_the_undominated_improvements(rng):
 
 
 def test_without_uncertainty_a_drawn_pareto_set_is_the_observed_one(rng):
-    model, targets, _ = state(2, noise=1e-9)
+    model, _, points = state(2, noise=1e-9)
+    model.update(points[:12], targets := rng.normal(size=(12, 2)), refit=True)
     inputs = model.gps[0].inputs
     for drawn in draw_pareto_sets(model, inputs, samples=3, size=99, rng=rng):
         assert set(map(tuple, drawn)) == set(map(tuple, inputs[moocore.is_nondominated(targets)]))

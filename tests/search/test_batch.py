@@ -16,7 +16,7 @@ def test_lazy_screening_picks_what_exact_scores_of_all_rows_would(use, rng):
     steps = case.run("random", steps=5)
     points, values = points_of(steps), values_of(steps)
     targets = standardize(np.column_stack([values[:, 0], np.log(values[:, 1])]))
-    model = METHODS.parse("qehvi").new_model(case.problem.space, 40)
+    model = METHODS.parse("qehvi").new_model(case.task())
     model.update(points, targets, refit=True)
     fitted = model.gps
     visited = Visited(case.problem.space)

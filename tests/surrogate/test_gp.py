@@ -14,12 +14,12 @@ from mobobench.surrogate.to_botorch import to_botorch
 from mobobench.surrogate.transforms import standardize
 from tests.test_space import MIXED
 
-SHAPES = ["matern", "rbf", "linear"]
+SHAPES = ["matern", "rbf", "linear", "additive"]
 
 
 @pytest.fixture(params=SHAPES)
 def kernel(request):
-    return Kernel(MIXED, request.param)
+    return Kernel(MIXED, harmonics=3, additive=True) if request.param == "additive" else Kernel(MIXED, request.param)
 
 
 def sample(kernel, rng, count):

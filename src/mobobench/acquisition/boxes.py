@@ -6,7 +6,7 @@ corner. Three objectives take 2n + 1 boxes, by a sweep along the third (Yang et 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import moocore
@@ -46,14 +46,15 @@ class Boxes:
     lower: Indices
     """The same for all objectives but the last, in which every box is open below. −1 stands for −∞."""
 
-    def volume(self, gain: Gain, mean: Array, sd: Array) -> Array:
+    def volume(self, gain: Gain | Sequence[Gain], mean: Array, sd: Array) -> Array:
         """Shape (N,) for `mean` of shape (m, N); shape (S, N) for S fronts and `mean` of shape (m, S, N)."""
         corners = self.corners.astype(mean.dtype)[..., None]
+        each = [gain] * len(corners) if callable(gain) else gain
         width = max(16, _BLOCK // corners[0].size)
         total = np.empty(mean.shape[1:], dtype=mean.dtype)
         for start in range(0, mean.shape[-1], width):
             block = (..., slice(start, start + width))
-            *others, last = (gain(*arguments) for arguments in zip(corners, mean[block], sd[block], strict=True))
+            *others, last = (g(*arguments) for g, *arguments in zip(each, corners, mean[block], sd[block], strict=True))
             product = last[self.upper[-1]]
             for gains, upper, lower in zip(others, self.upper, self.lower, strict=False):
                 sides = gains[lower]

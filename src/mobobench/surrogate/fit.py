@@ -21,9 +21,10 @@ def _priors(kernel: Kernel) -> Array:
     Length scales and noise have BoTorch's priors and floors (Hvarfner et al. 2024), centered on their modes.
     """
     dimensions = len(kernel.space.parameters)
+    shift, spread = kernel.lengthscale_prior
     lengthscale = [
-        math.sqrt(2) + 0.5 * math.log(dimensions) - 3,
-        math.sqrt(3),
+        math.sqrt(2) + 0.5 * math.log(dimensions) - 3 + shift,
+        spread,
         math.log(0.025),
         math.log(100),
     ]

@@ -35,6 +35,12 @@ class Hyperparameters:
 class Kernel:
     space: Space
     shape: Shape = "matern"
+    harmonics: int = 0
+    """Embed each ordered parameter with this many terms: itself, and cosines of rising frequency."""
+    additive: bool = False
+    """Add the trend, which with harmonics is a smooth effect of each parameter alone."""
+    lengthscale_prior: tuple[float, float] = (0.0, math.sqrt(3))
+    """Of a length scale's logarithm: its shift from BoTorch's mode, and its standard deviation."""
 
     @property
     def lengthscale_count(self) -> int:
@@ -42,19 +48,24 @@ class Kernel:
 
     @property
     def trend_count(self) -> int:
-        return len(self.space.parameters) if self.shape == "linear" else 0
+        return len(self.space.parameters) if self.shape == "linear" or self.additive else 0
 
     @cached_property
     def owners(self) -> Indices:
         """For each embedded column, its parameter."""
-        return self.space.owners
+        owners = self.space.owners
+        return np.concatenate([owners, *[owners[self.space.has_order]] * (self.harmonics - 1)])
 
     @property
     def center(self) -> Array:
         return 0.5 * self.space.has_order
 
     def embed(self, points: Array) -> Array:
-        return self.space.features(points) - self.center
+        features = self.space.features(points)
+        angles = math.pi * features[:, self.space.has_order]
+        return np.hstack(
+            [features - self.center, *(0.4 / k * np.cos(k * angles) for k in range(2, self.harmonics + 1))]
+        )
 
     def unpack(self, logarithms: Array) -> Hyperparameters:
         values = np.exp(logarithms)

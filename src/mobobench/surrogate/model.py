@@ -1,5 +1,6 @@
 """Independent GPs, one per column of targets, kept in step with a run and with its candidates."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -37,7 +38,15 @@ class FixedHyperparameters(Settings):
 class Model:
     """Means and standard deviations have shape (m, number of points)."""
 
-    def __init__(self, kernel: Kernel, capacity: int, fixed: FixedHyperparameters | None = None) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        capacity: int,
+        fixed: FixedHyperparameters | None = None,
+        column_kernels: Sequence[Kernel] = (),
+    ) -> None:
+        """`column_kernels`, if given, take the place of `kernel` for each column. They must embed as it does."""
+        self._column_kernels = column_kernels
         self.kernel, self._capacity = kernel, capacity
         self._fixed = fixed.expand(kernel) if fixed else None
         self.gps: list[GaussianProcess] = []
@@ -49,9 +58,10 @@ class Model:
         gps = []
         for j, column in enumerate(targets.T):
             hyper = self.gps[j].hyper if self.gps else None
+            kernel = self._column_kernels[j] if self._column_kernels else self.kernel
             if hyper is None or refit:
-                hyper = self._fixed or fit(self.kernel, inputs, column, hyper)
-            gps.append(GaussianProcess.condition(self.kernel, hyper, inputs, column, 0.0 if self._fixed else None))
+                hyper = self._fixed or fit(kernel, inputs, column, hyper)
+            gps.append(GaussianProcess.condition(kernel, hyper, inputs, column, 0.0 if self._fixed else None))
         self.gps = gps
 
     def believe(self, point: Array) -> None:

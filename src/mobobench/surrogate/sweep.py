@@ -16,7 +16,7 @@ _BLOCK = 65_536
 
 class Sweep:
     def __init__(self, candidates: Array, capacity: int) -> None:
-        """`candidates` are embedded, shape (N, D). `capacity` is the most observations that will be held."""
+        """`candidates` are embedded, shape (N, D). `capacity` is how many observations are expected."""
         self._candidates = candidates
         self._projected = np.empty((capacity, len(candidates)), dtype=np.float32)
         self._gp: GaussianProcess | None = None
@@ -29,6 +29,8 @@ class Sweep:
             kept = len(last.inputs)
         else:
             self._restart(gp)
+        if len(gp.inputs) > len(self._projected):
+            self._projected = np.pad(self._projected, [(0, len(gp.inputs)), (0, 0)])
         if kept < len(gp.inputs):
             self._extend(gp, kept)
 
