@@ -1,1 +1,23 @@
-"""Reproducible comparisons of multi-objective Bayesian optimizers."""
+"""Reproducible comparisons of multi-objective Bayesian optimizers.
+
+`Optimizer` and `Brief` are the Python interface. All else in this package may change between releases.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mobobench.methods.plugin import Brief
+    from mobobench.optimizer import Optimizer
+
+__version__ = "0.1.0"
+__all__ = ["Brief", "Optimizer"]
+
+_HOMES = {"Brief": "mobobench.methods.plugin", "Optimizer": "mobobench.optimizer"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, since every job imports this package and few need them."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mobobench' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)

@@ -26,28 +26,47 @@ class Step:
     fallbacks: int
 
 
-def optimize(problem: Problem, method: MethodSpec, task: Task) -> list[Step]:
-    """Run one method on one problem, until the budget or the space is used up."""
+def optimize(problem: Problem, method: MethodSpec, task: Task, start: Array | None = None) -> list[Step]:
+    """Run one method on one problem, until the budget or the space is used up. `start` leads the initial design."""
     method.import_libraries()
-    visited = Visited(task.space)
-    points = sampler(task.design, task, visited).draw(task.budget.initial)
+    visited, allowance = Visited(task.space), task.budget.cost or math.inf
+    visited.add(start := np.empty((0, len(task.space.parameters))) if start is None else start)
+    points = np.vstack([start, sampler(task.design, task, visited).draw(task.budget.initial - len(start))])
     steps: list[Step] = []
     started = time.process_time()
-    searcher = method.start(task)
+    searcher, fallbacks = method.start(task), 0
     while len(points):
-        asking = time.process_time() - started
-        outcomes = problem.evaluate(points, task.seed)
-        visited.add(points)
-        values = _minimized(outcomes, task)
-        started = time.process_time()
-        searcher.tell(points, values)
-        seconds = asking + time.process_time() - started
-        steps.append(Step(points, outcomes, seconds, searcher.fallbacks - sum(s.fallbacks for s in steps)))
-        if len(steps) > task.budget.steps or not visited.remaining:
+        seconds = time.process_time() - started
+        outcomes = _evaluate(problem, points, task.seed, allowance)
+        allowance -= _cost(outcomes)
+        if not steps:
+            problem.check_design(points, outcomes)
+        if len(outcomes) == len(points):
+            visited.add(points)
+            values = _minimized(outcomes, task)
+            started = time.process_time()
+            searcher.tell(points, values)
+            seconds += time.process_time() - started
+        steps.append(Step(points[: len(outcomes)], outcomes, seconds, searcher.fallbacks - fallbacks))
+        if len(steps) > task.budget.steps or not visited.remaining or allowance <= 0:
             break
-        started = time.process_time()
+        started, fallbacks = time.process_time(), searcher.fallbacks
         points = searcher.ask(int(min(task.budget.batch, visited.remaining)))
     return steps
+
+
+def _cost(outcomes: list[Outcome]) -> float:
+    return sum(outcome.cost or 0.0 for outcome in outcomes)
+
+
+def _evaluate(problem: Problem, points: Array, seed: int, allowance: float) -> list[Outcome]:
+    """No evaluation starts once `allowance` is spent."""
+    if allowance == math.inf:
+        return problem.evaluate(points, seed)
+    outcomes: list[Outcome] = []
+    while len(outcomes) < len(points) and _cost(outcomes) < allowance:
+        outcomes += problem.evaluate(points[len(outcomes) : len(outcomes) + problem.workers], seed)
+    return outcomes
 
 
 def _minimized(outcomes: list[Outcome], task: Task) -> Array:

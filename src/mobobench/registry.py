@@ -1,6 +1,7 @@
 """Every problem and method that a study can name. A class is imported only when a study uses it."""
 
 import importlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,9 @@ from typing import Any
 from mobobench.errors import InputError
 from mobobench.problems.builtin import CHECKSUMS
 from mobobench.settings import Entry, choose, safe_name
+from mobobench.user_files import REFERENCE
+
+USERS_OWN = "FILE.py:NAME"
 
 
 @dataclass(frozen=True)
@@ -16,8 +20,12 @@ class Registry:
     classes: dict[str, str]
     """For each name, `module:Class` within the package of this kind."""
 
+    @property
+    def built_in(self) -> list[str]:
+        return [use for use in self.classes if not re.fullmatch(REFERENCE, use)]
+
     def find(self, use: str) -> type[Entry]:
-        module, _, name = self.classes[use].partition(":")
+        module, _, name = self.classes[USERS_OWN if re.fullmatch(REFERENCE, use) else use].partition(":")
         return getattr(importlib.import_module(f"mobobench.{self.kind}s.{module}"), name)
 
     def parse(self, given: Any, folder: Path | None = None) -> Any:
@@ -30,17 +38,32 @@ class Registry:
         keys = {str(key).lower(): key for key in options}
         if "use" not in keys and "name" not in keys:
             raise InputError(f"the key 'use' is missing: it says which {self.kind} this is.")
-        use = choose(self.kind, options.pop(keys["use"]) if "use" in keys else options[keys["name"]], self.classes)
+        use = str(options.pop(keys["use"]) if "use" in keys else options[keys["name"]])
+        if use.endswith(".py"):
+            raise InputError(f"{use!r} lacks the name of what to use in it, as in '{use}:name'.")
+        use = use if re.fullmatch(REFERENCE, use) else choose(self.kind, use, self.built_in)
         if "name" not in keys:
-            options["name"] = safe_name(use)
+            options["name"] = safe_name(use.rpartition("/")[2].replace(".py:", "-") if ":" in use else use)
         return self.find(use).model_validate({"use": use, **options}, context=folder)
 
 
-PROBLEMS = Registry("problem", dict.fromkeys(CHECKSUMS, "builtin:BuiltinTable"))
+PROBLEMS = Registry(
+    "problem",
+    {
+        **dict.fromkeys(CHECKSUMS, "builtin:BuiltinTable"),
+        "branin-currin": "synthetic:BraninCurrin",
+        "zdt1": "synthetic:Zdt1",
+        "dtlz2": "synthetic:Dtlz2",
+        "table": "user_table:UserTable",
+        "command": "user_code:UserCommand",
+        USERS_OWN: "user_code:UserFunction",
+    },
+)
 
 METHODS = Registry(
     "method",
     {
+        "occam": "occam:Occam",
         "random": "model_free:Random",
         "sobol": "model_free:Sobol",
         "ei": "single_objective:Ei",
@@ -62,5 +85,6 @@ METHODS = Registry(
         "optuna-tpe": "optuna_samplers:OptunaTpe",
         "optuna-nsga2": "optuna_samplers:OptunaNsga2",
         "optuna-gp": "optuna_samplers:OptunaGp",
+        USERS_OWN: "plugin:UserMethod",
     },
 )

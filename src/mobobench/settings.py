@@ -76,11 +76,24 @@ class Settings(BaseModel):
                     raise unknown("key", key, cls.model_fields)
                 field = key
             elif get_origin(annotation := cls.model_fields[field].annotation) is Literal:
-                value = choose(field, value, get_args(annotation))
+                choices = {str(choice): choice for choice in get_args(annotation)}
+                value = choices[choose(field, str(value), choices)]
             if field in cleaned:
                 raise InputError(f"the key {field!r} is given twice.")
             cleaned[field] = value
         return cleaned
+
+
+class Named(Settings):
+    """Where all else is left at its default, the name alone will do."""
+
+    name: Annotated[str, Field(min_length=1, max_length=200)]
+    """What it is called: in the results, and as a column or key."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str | int) else given
 
 
 class Entry(Settings):
@@ -107,6 +120,10 @@ class Entry(Settings):
     def user_files(self) -> list[Path]:
         """The user's own code and data. Changing them repeats the runs of this entry."""
         return []
+
+    def built_in_checksums(self) -> dict[str, str]:
+        """The SHA-256 of the data that comes with it."""
+        return {}
 
     def check_files(self) -> None:
         """Raise `InputError` for what is wrong with them. Called before any job starts."""
@@ -138,6 +155,8 @@ def explain(error: ValidationError) -> str:
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
     if fault["type"] == "value_error":
         message = str(fault["ctx"]["error"])
+    elif fault["type"] == "too_long":
+        message = f"{fault['ctx']['actual_length']} are given, but there can be at most {fault['ctx']['max_length']}."
     elif fault["type"] == "missing":
         message = "this key is required."
     else:

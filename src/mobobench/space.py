@@ -6,14 +6,19 @@ what a model sees: ordered parameters lie in [0, 1], and different categories ar
 """
 
 import math
-from collections.abc import Mapping, Sequence
+import reprlib
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 
 from mobobench.arrays import Array, Indices
+
+MAX_PARAMETERS = 100
+MAX_CATEGORIES = 200
 
 Value = bool | int | float | str | None
 Configuration = dict[str, Value]
@@ -66,9 +71,18 @@ class Levels:
         return self.values[int(code)]
 
     def encode(self, value: Value) -> float:
-        if value not in self.values:
-            raise ValueError(f"{value!r} is not a value of {self.name!r}")
-        return self.values.index(value)
+        if (
+            code := self._codes.get((isinstance(value, bool | np.bool_), value))
+            if isinstance(value, Hashable)
+            else None
+        ) is None:
+            raise ValueError(f"{self.name!r} takes one of {reprlib.repr(list(self.values))}, not {value!r}")
+        return code
+
+    @cached_property
+    def _codes(self) -> dict[object, int]:
+        """Python takes True for 1, but they are different choices."""
+        return {(isinstance(value, bool), value): code for code, value in enumerate(self.values)}
 
 
 @dataclass(frozen=True)
@@ -110,8 +124,9 @@ class Range:
     def decode(self, code: float) -> Value:
         return int(code) if self.integer else float(code)
 
-    def encode(self, value: Value) -> float:
-        if isinstance(value, str | None) or not self.low <= value <= self.high or (self.integer and value % 1):
+    def encode(self, value: Any) -> float:
+        is_number = isinstance(value, Real)
+        if not is_number or not self.low <= value <= self.high or (self.integer and value % 1):
             kind = "a whole number" if self.integer else "a number"
             raise ValueError(f"{self.name!r} takes {kind} from {self.low:g} to {self.high:g}, not {value!r}")
         return float(value) + 0.0

@@ -2,10 +2,10 @@
 
 import zlib
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from mobobench.errors import InputError
 from mobobench.objective import Objective
@@ -26,6 +26,8 @@ class Budget(Settings):
     """How often a method is asked for more."""
     batch: Count = 4
     """How many configurations it proposes each time."""
+    cost: Annotated[float, Field(gt=0)] | None = None
+    """Start no further evaluation once a run's `search_cost` has reached this."""
 
     @property
     def evaluations(self) -> int:

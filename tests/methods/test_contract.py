@@ -7,7 +7,7 @@ from mobobench.registry import METHODS
 from mobobench.surrogate import model
 from tests.tables import made_up, points_of
 
-OURS = [name for name in METHODS.classes if not name.startswith("optuna")]
+OURS = [name for name in METHODS.built_in if not name.startswith("optuna")]
 
 
 def serves(method, case):
@@ -16,7 +16,7 @@ def serves(method, case):
 
 @pytest.mark.parametrize("batch", [1, 4])
 @pytest.mark.parametrize("categorical", [False, True], ids=["ordered", "categorical"])
-@pytest.mark.parametrize("method", METHODS.classes)
+@pytest.mark.parametrize("method", METHODS.built_in)
 def test_same_seed_same_result_and_no_fallback(method, categorical, batch):
     case = made_up(categorical)
     first, again, other = (case.run(method, seed, initial=6, steps=3, batch=batch) for seed in (1, 1, 2))
@@ -28,7 +28,7 @@ def test_same_seed_same_result_and_no_fallback(method, categorical, batch):
 
 
 @pytest.mark.parametrize("objectives", [1, 3])
-@pytest.mark.parametrize("method", METHODS.classes)
+@pytest.mark.parametrize("method", METHODS.built_in)
 def test_one_and_three_objectives(method, objectives):
     case = made_up(objectives=objectives)
     if serves(method, case):

@@ -29,6 +29,14 @@ class MethodSpec(Entry):
         """A rough CPU time in a run of 110 evaluations. It sizes jobs, and what they ask of a cluster."""
         return 0.02
 
+    def seconds(self, budget: Budget) -> float:
+        """For a whole run. A step of most methods costs more, the more they have seen."""
+        return self.seconds_per_evaluation * budget.evaluations * max(1.0, budget.evaluations / 110)
+
+    def megabytes(self, budget: Budget) -> int:
+        """Beyond what the problem needs: room for torch, and for a sweep over a large table."""
+        return 700 + min(budget.evaluations, 1300)
+
     def check(self, objectives: tuple[Objective, ...], budget: Budget) -> None:
         """Raise `InputError` if the options do not fit a problem. The study then stops."""
 

@@ -12,10 +12,10 @@ from mobobench.errors import InputError
 from mobobench.methods.base import MethodSpec, Searcher
 from mobobench.objective import Objective
 from mobobench.search.batch import Batch
+from mobobench.search.feasibility import Feasibility
 from mobobench.search.history import History, Visited
 from mobobench.search.pool import Pool, sampled_pool, table_pool
 from mobobench.search.sampling import UniformSampler
-from mobobench.space import Space
 from mobobench.surrogate.kernel import Kernel, Shape
 from mobobench.surrogate.model import FixedHyperparameters, Model
 from mobobench.surrogate.transforms import standardize, warp
@@ -33,7 +33,8 @@ class GpSearcher:
         self.task, self.history, self.rng = task, History(task), task.rng("method")
         self.fallbacks = 0
         self._method, self._visited = method, Visited(task.space)
-        self._model = method.new_model(task.space, task.budget.evaluations)
+        self._model = method.new_model(task)
+        self._feasibility = Feasibility(task, self._model.kernel)
         self._pool: Pool | None = None
         self._fitted_size = 0
 
@@ -46,8 +47,9 @@ class GpSearcher:
         if size := len(self.history.points):
             self._refit = size >= self._method.refit_growth * self._fitted_size
             self._fitted_size = size if self._refit else self._fitted_size
-            self.batch = Batch(count, self._next_pool(count), self._visited, self.rng)
+            self.batch = batch = Batch(count, self._next_pool(), self._visited, self.rng, self._feasibility.allows)
             try:
+                batch.open = self._feasibility.update(self.history, batch.pool, batch.open, count)
                 self._method.propose(self)
             except (np.linalg.LinAlgError, FloatingPointError):
                 self._fitted_size = 0
@@ -59,16 +61,17 @@ class GpSearcher:
     def model(self, targets: Array, refit: bool = False) -> Model:
         """The model of `targets`, which have a row per successful evaluation, swept over the pool."""
         self._model.update(self.history.points, targets, refit or self._refit)
-        for point in self.batch.points:
+        # Believing the failed points too keeps their surroundings from looking unexplored for ever.
+        for point in [*self.history.all_points[~self.history.succeeded], *self.batch.points]:
             self._model.believe(point)
         self._model.sweep(self.batch.pool.embedded)
         return self._model
 
-    def _next_pool(self, count: int) -> Pool:
+    def _next_pool(self) -> Pool:
         kernel, space = self._model.kernel, self.task.space
         if space.rows is None:
-            best = moocore.pareto_rank(self.history.values) <= 1
-            return sampled_pool(kernel, self.history.points[best], self.rng)
+            points, values = (part[self.history.acceptable] for part in (self.history.points, self.history.values))
+            return sampled_pool(kernel, points[moocore.pareto_rank(values) <= 1], self.rng)
         columns = self.task.budget.evaluations + 4 * len(kernel.owners)
         limit = int(_SWEEP_BYTES / (4 * columns * len(self.task.objectives)))
         if self._pool is None or (space.size > limit and self._refit):
@@ -82,7 +85,7 @@ class GpMethod(MethodSpec):
     refit_growth: ClassVar[float] = 1.25
     """Hyperparameters are fitted again once the observations have grown by this factor."""
 
-    def new_model(self, space: Space, capacity: int) -> Model:
+    def new_model(self, task: Task) -> Model:
         raise NotImplementedError
 
     def targets(self, run: GpSearcher) -> Array:
@@ -90,13 +93,14 @@ class GpMethod(MethodSpec):
         raise NotImplementedError
 
     def acquisition(self, run: GpSearcher, model: Model, targets: Array) -> Acquisition:
+        """Here `targets` has only the rows within the limits: what there is to improve on."""
         raise NotImplementedError
 
     def propose(self, run: GpSearcher) -> None:
         """Fill `run.batch`."""
         targets = self.targets(run)
         model = run.model(targets)
-        run.batch.fill(model, self.acquisition(run, model, targets))
+        run.batch.fill(model, self.acquisition(run, model, targets[run.history.acceptable]))
 
     def check(self, objectives: tuple[Objective, ...], budget: Budget) -> None:
         if budget.evaluations > MAX_GP_EVALUATIONS:
@@ -119,8 +123,8 @@ class TunableGpMethod(GpMethod):
     warp: Annotated[float, Field(ge=0, le=1)] = 0.0
     """How far to move the modelled values toward their normal scores, from 0 to 1. Tames outliers."""
 
-    def new_model(self, space: Space, capacity: int) -> Model:
-        return Model(Kernel(space, self.kernel), capacity, self.hyperparameters)
+    def new_model(self, task: Task) -> Model:
+        return Model(Kernel(task.space, self.kernel), task.budget.evaluations, self.hyperparameters)
 
     def transform(self, values: Array) -> Array:
         if self.warp:

@@ -31,7 +31,8 @@ class MultiEgo(MultiObjectiveMethod):
 
     def propose(self, run: GpSearcher) -> None:
         targets, batch = self.targets(run), run.batch
-        model, best = run.model(targets), targets.min(axis=0)[:, None]
+        model, targets = run.model(targets), targets[run.history.acceptable]
+        best = targets.min(axis=0)[:, None]
         mean, sd = (part.astype(float) for part in model.swept())
         improvements = log_gain(best, mean, sd)
         # With almost no spread this is the hypervolume that a mean adds, and where it adds none, its nearness.

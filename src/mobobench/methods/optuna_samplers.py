@@ -37,24 +37,33 @@ class _OptunaStudy:
         self._task, self._space = task, task.space
         self._distributions = {p.name: _distribution(p) for p in task.space.parameters}
         self._study = optuna.create_study(directions=["minimize"] * len(task.objectives), sampler=sampler)
-        self._pending: list[Any] = []
+        self._pending: dict[bytes, list[Any]] = {}
 
     def ask(self, count: int) -> Array:
-        self._pending = [self._study.ask(self._distributions) for _ in range(count)]
-        points = np.array([[trial.params[name] for name in self._space.names] for trial in self._pending], float)
-        if self._space.is_full_grid:
-            return points
-        return np.array([self._space.nearest_row(features) for features in self._space.features(points)])
+        trials = [self._study.ask(self._distributions) for _ in range(count)]
+        points = np.array([[trial.params[name] for name in self._space.names] for trial in trials], dtype=float)
+        if self._space.rows is not None and not self._space.is_full_grid:
+            points = np.array([self._space.nearest_row(features) for features in self._space.features(points)])
+        for point, trial in zip(points, trials, strict=True):
+            self._pending.setdefault(point.tobytes(), []).append(trial)
+        return points
 
     def tell(self, points: Array, values: Array) -> None:
         from optuna.trial import TrialState
 
-        trials, self._pending = self._pending or [self._adopt(point) for point in points], []
-        for trial, row in zip(trials, scaled(values, self._task.objectives), strict=True):
-            if np.isfinite(row).all():
-                self._study.tell(trial, row.tolist())
-            else:
+        asked = [self._pending.get(point.tobytes()) for point in points]
+        trials = [
+            waiting.pop(0) if waiting else self._adopt(point) for waiting, point in zip(asked, points, strict=True)
+        ]
+        objectives = self._task.objectives
+        for trial, row, on_scale in zip(trials, values, scaled(values, objectives), strict=True):
+            if not np.isfinite(row).all():
                 self._study.tell(trial, state=TrialState.FAIL)
+                continue
+            for objective, value in zip(objectives, on_scale, strict=True):
+                if objective.limit is not None:
+                    trial.set_constraint(objective.name, float(value - objective.scaled(np.array(objective.bound))))
+            self._study.tell(trial, on_scale.tolist())
 
     def _adopt(self, point: Array) -> Any:
         """A trial for a point of the initial design."""

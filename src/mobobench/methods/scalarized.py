@@ -67,7 +67,7 @@ class Parego(_Chebyshev):
         for weights in lattice_weights(unit.shape[1], self.divisions, run.batch.size, run.rng):
             targets = self.transform(chebyshev(unit, weights, self.rho)[:, None])
             model = run.model(targets, refit=True)
-            run.batch.fill(model, self.acquisition(run, model, targets), count=1)
+            run.batch.fill(model, self.acquisition(run, model, targets[run.history.acceptable]), count=1)
 
 
 class Qnparego(_Chebyshev):

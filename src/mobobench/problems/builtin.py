@@ -4,7 +4,6 @@ import hashlib
 import pickle
 from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -12,8 +11,8 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from mobobench.errors import InputError
 from mobobench.objective import MAX_OBJECTIVES, Objective
-from mobobench.problems.base import ProblemSpec
-from mobobench.settings import choose, reject_duplicates
+from mobobench.problems.base import TableSpec
+from mobobench.settings import Named, choose, reject_duplicates
 from mobobench.space import Levels
 
 if TYPE_CHECKING:
@@ -95,20 +94,28 @@ def _family(use: str) -> Family:
     return FAMILIES[use.partition("/")[0]]
 
 
-class BuiltinTable(ProblemSpec):
+class TableObjective(Named):
+    """An objective of a built-in table."""
+
+    limit: float | None = None
+    """The worst value that is acceptable. Evaluations past it stay off the front."""
+
+
+class BuiltinTable(TableSpec):
     """A table of real training runs: HPOBench, HPOLib or NAS-Bench-201."""
 
-    objectives: Annotated[list[str], Field(min_length=1, max_length=MAX_OBJECTIVES)] = ["loss", "cost"]
+    objectives: Annotated[list[TableObjective], Field(min_length=1, max_length=MAX_OBJECTIVES)] = [
+        TableObjective(name="loss"),
+        TableObjective(name="cost"),
+    ]
     """One to three of the table's objectives; `mobobench list` names them."""
-    noise: bool = False
-    """Return one replicate, chosen by seed and row, in place of the mean. Scores still use the mean."""
 
     @field_validator("objectives")
     @classmethod
-    def _known(cls, names: list[str], info: ValidationInfo) -> list[str]:
+    def _known(cls, given: list[TableObjective], info: ValidationInfo) -> list[TableObjective]:
         offered = [metric.objective.name for metric in _family(info.data["use"]).metrics]
-        reject_duplicates("objective", names)
-        return [choose("objective", name, offered) for name in names]
+        reject_duplicates("objective", (entry.name for entry in given))
+        return [TableObjective(name=choose("objective", entry.name, offered), limit=entry.limit) for entry in given]
 
     @classmethod
     def summary(cls, use: str) -> str:
@@ -117,19 +124,17 @@ class BuiltinTable(ProblemSpec):
 
     @property
     def targets(self) -> tuple[Objective, ...]:
-        return tuple(_family(self.use).metric(name).objective for name in self.objectives)
+        metric = _family(self.use).metric
+        return tuple(
+            Objective.model_validate(metric(o.name).objective.model_dump() | o.model_dump()) for o in self.objectives
+        )
 
     @property
     def cost_objective(self) -> int | None:
-        return self.objectives.index("cost") if "cost" in self.objectives else None
+        return self.objective_index("cost")
 
-    def prepare(self, folder: Path) -> None:
-        self.read().save(folder)
-
-    def load(self, folder: Path) -> "Table":
-        from mobobench.problems.table import Table
-
-        return Table.load(folder, self.noise)
+    def built_in_checksums(self) -> dict[str, str]:
+        return {self.use: CHECKSUMS[self.use]}
 
     def read(self) -> "Table":
         """The whole table. The package's own interface gives one random replicate a call."""
@@ -147,7 +152,7 @@ class BuiltinTable(ProblemSpec):
         rows = np.frombuffer("".join(keys).encode(), np.uint8).reshape(len(keys), -1) - float(ord("0"))
         measurements = [
             metric.offset + metric.factor * np.array([value for key in keys for value in entries[key][metric.column]])
-            for metric in [*map(family.metric, self.objectives), _COST]
+            for metric in [*(family.metric(objective.name) for objective in self.objectives), _COST]
         ]
         replicates = np.array([len(entries[key][_COST.column]) for key in keys])
         return Table(parameters, rows, replicates, np.column_stack(measurements), self.noise)

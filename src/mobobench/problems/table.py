@@ -1,6 +1,7 @@
 """A problem whose every configuration was evaluated beforehand."""
 
 import json
+import math
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,18 +12,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mobobench.arrays import Array
-from mobobench.problems.base import Outcome
-from mobobench.space import Levels, Space
+from mobobench.problems.base import Outcome, Problem
+from mobobench.space import Levels, Parameter, Range, Space
 
 # Float noise in a mean would otherwise split ties, and add points to the true front.
 DECIMALS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Problem):
     """Measurements of a finite set of configurations, each with one or more replicates."""
 
-    parameters: tuple[Levels, ...]
+    parameters: tuple[Parameter, ...]
     rows: Array
     """The distinct points, shape (N, d)."""
     replicates: Array
@@ -42,7 +43,11 @@ class Table:
     @cached_property
     def _means(self) -> Array:
         sums = np.add.reduceat(self.measurements, self._starts)
-        return np.round(sums / self.replicates[:, None], DECIMALS)
+        means = sums / self.replicates[:, None]
+        # Rounding would wipe out a user's tiny values, and overflow on a diverged run's huge ones.
+        roundable = (np.abs(means) > 1e-6) & (np.abs(means) < 1e15)
+        means[roundable] = means[roundable].round(DECIMALS)
+        return means
 
     @property
     def true_values(self) -> Array:
@@ -56,6 +61,9 @@ class Table:
         if row < 0:
             return Outcome(None, reason="the table has no such configuration")
         *means, cost = self._means[row].tolist()
+        cost = None if math.isnan(cost) else cost
+        if math.isnan(means[0]):
+            return Outcome(None, cost, reason="an objective is empty in the table")
         if not self.noise:
             return Outcome(means, cost)
         replicate = np.random.default_rng([seed, row]).integers(self.replicates[row])
@@ -63,15 +71,17 @@ class Table:
 
     def save(self, folder: Path) -> None:
         codes = {f"code_{i}": column for i, column in enumerate(self.rows.T)}
-        about = {"parameters": json.dumps([asdict(parameter) for parameter in self.parameters])}
-        pq.write_table(pa.table({**codes, "replicates": self.replicates}, metadata=about), folder / "rows.parquet")
+        (folder / "parameters.json").write_text(json.dumps([asdict(parameter) for parameter in self.parameters]))
+        pq.write_table(pa.table({**codes, "replicates": self.replicates}), folder / "rows.parquet")
         columns = {f"value_{j}": column for j, column in enumerate(self.measurements.T)}
         pq.write_table(pa.table(columns), folder / "measurements.parquet")
 
     @classmethod
     def load(cls, folder: Path, noise: bool = False) -> Self:
-        about = json.loads(pq.read_schema(folder / "rows.parquet").metadata[b"parameters"])
-        parameters = tuple(Levels(p["name"], tuple(p["values"]), tuple(p["positions"])) for p in about)
+        about = json.loads((folder / "parameters.json").read_bytes())
+        parameters = tuple(
+            Levels(p["name"], tuple(p["values"]), tuple(p["positions"])) if "values" in p else Range(**p) for p in about
+        )
         rows = _read_matrix(folder / "rows.parquet")
         measurements = _read_matrix(folder / "measurements.parquet")
         return cls(parameters, rows[:, :-1].copy(), rows[:, -1].astype(int), measurements, noise)

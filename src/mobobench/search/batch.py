@@ -21,7 +21,16 @@ def highest(scores: Array, count: int) -> Indices:
 
 
 class Batch:
-    def __init__(self, size: int, pool: Pool, visited: Visited, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        size: int,
+        pool: Pool,
+        visited: Visited,
+        rng: np.random.Generator,
+        allows: Callable[[Array], Indices] | None = None,
+    ) -> None:
+        """`allows` says where a local search may go."""
+        self._allows = allows
         self.size, self.pool = size, pool
         self._visited, self._rng = visited, rng
         self.open = pool.unseen(visited)
@@ -65,6 +74,7 @@ class Batch:
         if self.pool.rows is None:
             for radius in _REFINEMENT_RADII:
                 near = neighbors(self._visited.space, np.tile(point, (_REFINEMENT_POINTS, 1)), radius, self._rng)
+                near = near[self._allows(near)] if self._allows else near
                 near = np.array([point, *(other for other in near if other not in self._visited)])
                 point = near[np.nanargmax(judge(near))]
             self.open &= (self.pool.points != point).any(axis=1)

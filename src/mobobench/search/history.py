@@ -3,7 +3,7 @@
 import numpy as np
 
 from mobobench.arrays import Array, Indices
-from mobobench.objective import scaled
+from mobobench.objective import scaled, within_limits
 from mobobench.space import Space
 from mobobench.task import Task
 
@@ -52,6 +52,12 @@ class History:
     @property
     def values(self) -> Array:
         return self.all_values[self.succeeded]
+
+    @property
+    def acceptable(self) -> Indices:
+        """Which of `values` lie within the limits. If none does, all stand in."""
+        within = within_limits(self.values, self._objectives)
+        return within if within.any() else ~within
 
     @property
     def scaled(self) -> Array:

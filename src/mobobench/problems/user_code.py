@@ -1,0 +1,182 @@
+"""A model of the user's own, evaluated by their function or their command."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from mobobench.arrays import Array
+from mobobench.errors import InputError, unknown
+from mobobench.live.processes import PLACEHOLDER, CommandCaller, FunctionCaller, Launcher
+from mobobench.objective import MAX_OBJECTIVES, LiveObjective, Objective
+from mobobench.parameters import Parameters, space_of
+from mobobench.problems.base import Problem, ProblemSpec
+from mobobench.settings import Count, choose, reject_duplicates
+from mobobench.space import Configuration, Space
+from mobobench.user_files import existing_file, find_definition, split_reference, with_local_imports
+
+if TYPE_CHECKING:
+    from mobobench.live.problem import Caller
+
+_SCRIPTS = {".py", ".sh", ".r", ".jl", ".js", ".pl", ".rb", ".m"}
+
+
+class LiveSpec(ProblemSpec):
+    parameters: Parameters
+    """What to tune."""
+    objectives: Annotated[list[LiveObjective], Field(min_length=1, max_length=MAX_OBJECTIVES)]
+    """What to optimize."""
+    start: list[Configuration] = []
+    """Configurations to try first, such as today's default. They count toward the initial design."""
+    timeout: Annotated[float, Field(gt=0)] | None = None
+    """Seconds after which an evaluation is stopped and has failed."""
+    workers: Count = 1
+    """How many evaluations of a batch run at once."""
+    threads: Count = 1
+    """How many threads an evaluation's numerical libraries may use."""
+    alone: bool | None = None
+    """Keep other jobs off the machine, so that timings are fair. By default, if an objective is `measured`."""
+    cost: str | None = None
+    """The objective that grows with an evaluation's cost, for methods that save on it. By default a `measured` one."""
+    files: list[str] = []
+    """Data and other files that evaluations read. Changing one repeats the runs, and archives include them."""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        reject_duplicates("objective", (objective.name for objective in self.objectives))
+        if self.cost:
+            choose("objective", self.cost, (objective.name for objective in self.objectives))
+        try:
+            points = self.start_points(Space(tuple(parameter.encoded() for parameter in self.parameters)))
+        except ValueError as error:
+            raise InputError(f"start: {error}.") from None
+        if len(np.unique(points, axis=0)) < len(points):
+            raise InputError("start: a configuration appears twice.")
+        return self
+
+    @property
+    def targets(self) -> tuple[Objective, ...]:
+        return tuple(Objective(**objective.model_dump(exclude={"measured"})) for objective in self.objectives)
+
+    @property
+    def cost_objective(self) -> int | None:
+        return self.objective_index(self.cost or next(iter(self.measured), None))
+
+    @property
+    def measured(self) -> list[str]:
+        return [objective.name for objective in self.objectives if objective.measured]
+
+    @property
+    def runs_alone(self) -> bool:
+        return bool(self.measured) if self.alone is None else self.alone
+
+    @property
+    def cores(self) -> int:
+        return self.workers * self.threads
+
+    @property
+    def megabytes(self) -> int:
+        return super().megabytes + 1000 * self.workers
+
+    @property
+    def seconds_per_evaluation(self) -> float:
+        return self.timeout or 60.0
+
+    def start_points(self, space: Space) -> Array:
+        return np.array([space.encode(entry) for entry in self.start]).reshape(-1, len(space.parameters))
+
+    def evaluation_settings(self) -> str:
+        return self.model_dump_json(include={"use", "command", "timeout", "threads"})
+
+    def user_files(self) -> list[Path]:
+        return [self.folder / name for name in self.files]
+
+    def check_files(self) -> None:
+        for name in self.files:
+            existing_file(self.folder, name)
+        self.user_files()  # Following the imports finds syntax errors.
+
+    def caller(self, launcher: Launcher) -> "Caller":
+        raise NotImplementedError
+
+    def load(self, folder: Path) -> Problem:
+        from mobobench.live.problem import LiveProblem
+
+        launcher = Launcher(self.folder, self.threads, self.timeout)
+        return LiveProblem(space_of(self.parameters), self.objectives, lambda: self.caller(launcher), self.workers)
+
+
+class UserFunction(LiveSpec):
+    """Your function: evaluate(parameters, seed) returns a dict of objective values."""
+
+    def user_files(self) -> list[Path]:
+        return [*with_local_imports(self.folder / split_reference(self.use)[0]), *super().user_files()]
+
+    def check_files(self) -> None:
+        find_definition(self.folder, self.use, "function")
+        super().check_files()
+
+    def caller(self, launcher: Launcher) -> "Caller":
+        return FunctionCaller(self.use, launcher)
+
+
+class UserCommand(LiveSpec):
+    """Your program, which prints its objectives as JSON on its last line."""
+
+    command: Annotated[list[str], Field(min_length=1)]
+    """The program and its arguments. `{name}` stands for a parameter's value, and `{seed}` for the seed."""
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _is_a_list(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise InputError('give a list, such as [python, train.py, --lr, "{lr}"]. No shell is used.')
+        # Without quotes, YAML reads {lr} as a mapping.
+        bare = [isinstance(a, dict) and list(a.values()) == [None] for a in given] if isinstance(given, list) else []
+        return (
+            [f"{{{next(iter(a))}}}" if is_bare else a for a, is_bare in zip(given, bare, strict=True)]
+            if bare
+            else given
+        )
+
+    @model_validator(mode="after")
+    def _placeholders_fit(self) -> Self:
+        names, used = [p.name for p in self.parameters], re.findall(PLACEHOLDER, " ".join(self.command))
+        for name in used:
+            if name not in [*names, "seed"]:
+                raise InputError(f"command: {unknown('placeholder', name, [*names, 'seed'])}")
+        for name in names:
+            if name not in used:
+                raise InputError(f"command: the parameter {name!r} is not passed on. Add {{{name}}} to an argument.")
+        return self
+
+    def _scripts(self) -> list[str]:
+        """Other arguments may name files too, but those could be outputs."""
+        program, *arguments = self.command
+        plain = [argument for argument in arguments if re.fullmatch(r"[^-{][^{]*", argument)]
+        return [program] * ("/" in program and program[0] != "/") + [
+            a for a in plain if Path(a).suffix.lower() in _SCRIPTS
+        ]
+
+    def user_files(self) -> list[Path]:
+        scripts = [path for name in self._scripts() if (path := self.folder / name).is_file()]
+        code = [file for path in scripts for file in (with_local_imports(path) if path.suffix == ".py" else [path])]
+        return [*code, *super().user_files()]
+
+    def check_files(self) -> None:
+        for name in self._scripts()[:1]:
+            if " " not in name:
+                existing_file(self.folder, name)
+        super().check_files()
+
+    def prepare(self, folder: Path) -> None:
+        """The program is looked for where the jobs run, which may be a container."""
+        program = self.command[0]
+        if not shutil.which(str(self.folder / program) if "/" in program else program, path=Launcher.search_path()):
+            raise InputError(f"{self.name}: the command's program {program!r} was not found, or is not executable.")
+
+    def caller(self, launcher: Launcher) -> "Caller":
+        return CommandCaller(self.command, launcher)

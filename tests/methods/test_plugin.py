@@ -1,0 +1,76 @@
+import pytest
+
+from mobobench import Optimizer
+from mobobench.errors import InputError
+from mobobench.loop import optimize
+from mobobench.registry import METHODS
+from tests.tables import made_up
+
+TEMPLATE = """
+class Mine:
+    told = []
+
+    def __init__(self, brief, step=1):
+        self.brief, self.step = brief, step
+
+    def ask(self, count):
+        return {answer}
+
+    def tell(self, configurations, results):
+        Mine.told += list(zip(configurations, results))
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(answer, **options):
+        (tmp_path / "mine.py").write_text(TEMPLATE.format(answer=answer))
+        method, case = METHODS.parse({"use": "mine.py:Mine", **options}, tmp_path), made_up(objectives=3)
+        method.check_files()
+        return optimize(case.problem, method, case.task(initial=2, steps=1, batch=2))
+
+    return run
+
+
+def test_a_users_optimizer_gets_its_options_and_values_in_their_own_units(run):
+    answer = "[{'x0': self.step, 'x1': len(self.told), 'x2': int(self.told[0][1]['score'] * 0)}] * count"
+    assert run(answer, step=5)[1].points.tolist() == [[5, 2, 0]] * 2
+
+
+def test_what_it_is_told_is_what_was_evaluated(run):
+    steps = run("[max(self.told, key=lambda entry: entry[1]['score'])[0]] * count")
+    assert steps[1].outcomes[0].values[2] == max(outcome.values[2] for outcome in steps[0].outcomes)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("None", "not a list of dicts"),
+        ("self.brief.sample(1)", r"ask\(2\) returned 1"),
+        ("[{'x0': 1}] * count", "needs"),
+        ("[{'x0': 99, 'x1': 0, 'x2': 0}] * count", "'x0' takes one of"),
+    ],
+)
+def test_a_broken_contract_gets_a_clear_error(run, answer, expected):
+    with pytest.raises(InputError, match=f"mine.py:Mine breaks .*{expected}"):
+        run(answer)
+
+
+def test_an_unknown_option_is_found_before_any_run(run):
+    with pytest.raises(InputError, match="Did you mean 'step'"):
+        run("[]", stepp=2)
+
+
+@pytest.mark.parametrize("method", ["occam", "optuna-tpe"])
+def test_ask_and_tell_from_python_goes_past_its_plan_and_takes_failures_in_any_order(method):
+    parameters = [{"name": "x", "low": 0, "high": 1}, {"name": "big", "choices": [False, True]}]
+    optimizer = Optimizer(parameters, [{"name": "gain", "goal": "max"}, "size"], method, evaluations=8, initial=4)
+    for _ in range(6):
+        batch = (optimizer.ask(2) + optimizer.ask(1))[::-1]
+        optimizer.tell(batch, [None if p["x"] > 0.8 else {"gain": p["x"] + p["big"], "size": p["x"]} for p in batch])
+    gains = [result["gain"] for _, result in optimizer.front()]
+    assert len(gains) > 2
+    assert gains == sorted(gains, reverse=True)
+    assert all(result["gain"] == p["x"] + p["big"] for p, result in optimizer.front())
+    with pytest.raises(ValueError, match="'size' is missing"):
+        optimizer.tell(optimizer.ask(), [{"gain": 1}])
