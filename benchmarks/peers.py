@@ -53,6 +53,6 @@ def against_optuna(quick: bool) -> None:
     for table in TABLES[:1] if quick else TABLES:
         print_header(f"{table}, {budget.evaluations} evaluations, beside Optuna's GPSampler", *COLUMNS)
         peer = measure(table, "optuna-gp", budget, seeds=range(1 if quick else 2))
-        for name in METHODS.classes:
+        for name in METHODS.built_in:
             if not name.startswith(skipped):
                 _compare(name, measure(table, name, budget, seeds=range(1 if quick or name == "pesmo" else 3)), peer)

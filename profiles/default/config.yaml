@@ -4,3 +4,5 @@ scheduler: greedy
 keep-going: true
 rerun-incomplete: true
 quiet: [rules, host, reason]
+# The workflow holds a lock of its own, which the system releases when its process dies.
+nolock: true

@@ -1,5 +1,7 @@
 """The `mobobench` command."""
 
+import subprocess
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,6 +41,74 @@ def run(study: StudyFile, context: typer.Context) -> None:
     with _plain_errors():
         load_study(study)
         launch(study, context.args)
+
+
+@app.command(context_settings=PASS_FLAGS_ON)
+def archive(study: StudyFile, context: typer.Context) -> None:
+    """Finish a study if need be, and pack it into one verifiable file. Further flags go to Snakemake."""
+    from mobobench.launch import snakemake_command
+    from mobobench.study_file import load_study
+
+    with _plain_errors():
+        named = [flag.removeprefix("name=") for flag in context.args if flag.startswith("name=")]
+        name = load_study(study, {"name": named[-1]} if named else {}).name
+        if status := subprocess.call(snakemake_command(study, ["archive", *context.args])):
+            raise typer.Exit(status)
+    typer.echo(Path("results", f"{name}.tar.gz").absolute())
+
+
+@app.command()
+def verify(
+    path: Annotated[Path, typer.Argument(help="An archive, or a folder of results.", show_default=False)],
+    rerun: Annotated[int, typer.Option(min=0, help="Also repeat this many runs. This runs the archive's code.")] = 0,
+) -> None:
+    """Check every checksum, and recompute the scores and tests from the evaluations."""
+    from mobobench.archive.manifest import read_manifest
+    from mobobench.archive.unpack import unpack
+    from mobobench.archive.verify import check_checksums, check_scores
+
+    with _plain_errors(), tempfile.TemporaryDirectory() as scratch:
+        folder = path if path.is_dir() else unpack(path, Path(scratch))
+        manifest = read_manifest(folder)
+        faults = [*check_checksums(folder, manifest, is_archive=not path.is_dir()), *check_scores(folder, manifest)]
+        if rerun and not faults:
+            faults = _rerun(folder, rerun)
+        else:
+            typer.echo("No code from the archive was run." + " That takes --rerun." * (not rerun))
+        if faults:
+            raise InputError("\n  ".join(["The results are not what they claim to be.", *faults]))
+    typer.echo(f"Verified: all {len(manifest.files)} result files match, and the scores and tests follow from them.")
+
+
+def _rerun(folder: Path, count: int) -> list[str]:
+    from threadpoolctl import threadpool_limits
+
+    from mobobench.archive.rerun import rerun
+    from mobobench.jobs import use_one_thread
+
+    typer.echo("Repeating runs. This runs any code that the archive holds.")
+    use_one_thread()
+    faults = []
+    with threadpool_limits(1):
+        for matches, line in rerun(folder, count):
+            if matches:
+                typer.echo(f"  {line}")
+            else:
+                faults.append(line)
+    return faults
+
+
+@app.command()
+def report(
+    results: Annotated[Path, typer.Argument(help="A folder of results.", show_default=False)],
+    output: Annotated[Path, typer.Argument(help="A new folder for the rebuilt results.", show_default=False)],
+) -> None:
+    """Rebuild the scores, tests, figures and report from a study's evaluations, with no optimization."""
+    from mobobench.archive.rebuild import rebuild
+
+    with _plain_errors():
+        rebuild(results, output)
+    typer.echo(output / "report.html")
 
 
 @app.command()

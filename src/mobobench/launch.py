@@ -8,14 +8,23 @@ from typing import NoReturn
 from mobobench.bundled import ROOT
 
 
+def _with_bundled_profiles(flags: list[str]) -> list[str]:
+    """`--profile slurm` means ours. A profile of the user's with such a name is given by its path."""
+    flags = [part for flag in flags for part in (flag.split("=", 1) if flag.startswith("--profile=") else [flag])]
+    ours = {name: str(ROOT / "profiles" / name) for name in ("apptainer", "slurm")}
+    return [
+        ours.get(flag, flag) if last == "--profile" else flag for last, flag in zip(["", *flags], flags, strict=False)
+    ]
+
+
 def snakemake_command(study: Path, flags: list[str]) -> list[str]:
     return [
-        *(sys.executable, "-m", "snakemake"),
+        *(sys.executable, "-P", "-m", "snakemake"),
         # Snakemake's lists of values run on until the next flag, so one that takes a single value comes last.
         *("--configfile", str(study.resolve())),
         *("--workflow-profile", str(ROOT / "profiles" / "default")),
         *("--snakefile", str(ROOT / "workflow" / "Snakefile")),
-        *flags,
+        *_with_bundled_profiles(flags),
     ]
 
 

@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from mobobench.registry import METHODS, PROBLEMS, Registry
+from mobobench.registry import METHODS, PROBLEMS, USERS_OWN, Registry
 from mobobench.settings import Entry
 from mobobench.study import Study
+from mobobench.user_files import REFERENCE
 
 SCHEMA = Path("workflow/schemas/study.schema.json")
 OPTIONS = Path("docs/options.md")
@@ -27,13 +28,15 @@ def _definitions() -> dict[str, Any]:
     models: list[type[BaseModel]] = [Study, *_names_by_class(PROBLEMS), *_names_by_class(METHODS)]
     definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
     for registry in (PROBLEMS, METHODS):
-        forms: list[dict[str, Any]] = [{"enum": list(registry.classes)}]
+        forms: list[dict[str, Any]] = [{"enum": registry.built_in}, {"type": "string", "pattern": REFERENCE}]
         for model, names in _names_by_class(registry).items():
             definition = definitions[model.__name__]
-            definition["properties"]["use"]["enum"] = names
+            definition["properties"]["use"] |= {"pattern": REFERENCE} if names == [USERS_OWN] else {"enum": names}
             definition["required"] = [key for key in definition["required"] if key != "name"]
             forms.append({"$ref": f"#/$defs/{model.__name__}"})
         definitions[f"{registry.kind.capitalize()}Spec"] = {"title": registry.kind, "anyOf": forms}
+    for name in ("Column", "Objective", "LiveObjective", "TableObjective"):
+        definitions[name]["type"] = ["object", "string"]  # The name alone will do.
     study = definitions["Study"]
     study["required"].remove("name")
     seeds = study["properties"]["seeds"]
@@ -70,7 +73,13 @@ def _section(title: str, definition: dict[str, Any], hidden: tuple[str, ...] = (
     if fields := {key: field for key, field in definition["properties"].items() if key not in hidden}:
         yield from ("| Key | Type | Default | Meaning |", "|---|---|---|---|")
         for key, field in fields.items():
-            default = "" if isinstance(field.get("default"), dict | None) else f"`{json.dumps(field['default'])}`"
+            given = field.get("default")
+            given = (
+                [entry["name"] if isinstance(entry, dict) else entry for entry in given]
+                if isinstance(given, list)
+                else given
+            )
+            default = "" if isinstance(given, dict | None) or given == [] else f"`{json.dumps(given)}`"
             default = "required" if key in definition.get("required", ()) else default.replace('"', "")
             yield f"| `{key}` | {_kind(field)} | {default} | {' '.join(field['description'].split())} |"
         yield ""

@@ -19,7 +19,8 @@ from mobobench.methods.base import MethodSpec
 from mobobench.problems.base import ProblemSpec
 from mobobench.registry import METHODS, PROBLEMS
 from mobobench.settings import Count, Name, Seed, Settings, choose, explain, reject_duplicates
-from mobobench.task import Budget, Design
+from mobobench.space import Space
+from mobobench.task import Budget, Design, Task
 
 MAX_SEEDS = 10_000
 MAX_ENTRIES = 200
@@ -54,6 +55,8 @@ class Study(Settings):
     """Test each method against this one, in place of all pairs."""
     pairs: Annotated[list[tuple[str, str]], Field(min_length=1)] | None = None
     """Test these pairs of methods alone."""
+    container: str | None = None
+    """With `--profile apptainer`: the path or URI of an image to use, in place of building one."""
 
     @field_validator("seeds", mode="before")
     @classmethod
@@ -86,6 +89,7 @@ class Study(Settings):
         for problem in self.problems:
             if problem.name.lower() == ACROSS:
                 raise InputError(f"problems: the name {problem.name!r} is kept for results across all problems.")
+            self._check_problem(problem)
             if not self.methods_for(problem):
                 reason = self.methods[0].declines(problem.targets, problem.cost_objective)
                 raise InputError(f"methods: none can serve {problem.name}. {self.methods[0].name}: {reason}.")
@@ -95,6 +99,16 @@ class Study(Settings):
                 except InputError as error:
                     raise InputError(f"method {method.name!r} on {problem.name}: {error}") from None
         return self
+
+    def _check_problem(self, problem: ProblemSpec) -> None:
+        if self.budget.cost and not problem.has_cost:
+            raise InputError(f"budget.cost: {problem.name} has no cost to cap. A table names its column with 'cost'.")
+        if (count := len(getattr(problem, "start", []))) > self.budget.initial:
+            raise InputError(f"{problem.name}: its {count} configurations in 'start' do not fit into budget.initial.")
+        try:
+            problem.fixed_bounds()
+        except InputError as error:
+            raise InputError(f"{problem.name}: bounds: {error}") from None
 
     @model_validator(mode="after")
     def _tests_are_possible(self) -> Self:
@@ -133,6 +147,9 @@ class Study(Settings):
 
     def methods_for(self, problem: ProblemSpec) -> list[MethodSpec]:
         return [method for method in self.methods if not method.declines(problem.targets, problem.cost_objective)]
+
+    def task(self, problem: ProblemSpec, space: Space, seed: int) -> Task:
+        return Task(space, problem.targets, self.budget, seed, problem.name, self.design, problem.cost_objective)
 
     def part(self, problem: ProblemSpec, methods: list[MethodSpec], seeds: list[int]) -> "Study":
         """A study of some runs alone, with nothing that they do not depend on."""

@@ -16,7 +16,7 @@ MAX_DEPTH = 20
 MAX_VALUES = 100_000
 
 
-def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
+def load_study(path: Path, overrides: Mapping[str, Any] | None = None, check_files: bool = True) -> Study:
     """The study, checked as far as is possible before any job. `overrides` replace top-level keys."""
     try:
         content = _read_yaml(path)
@@ -27,7 +27,7 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         if "name" not in (str(key).lower() for key in content):
             content["name"] = safe_name(path.stem)
         study = parse_study(_overridden(content, overrides or {}), path.resolve().parent)
-        for entry in [*study.problems, *study.methods]:
+        for entry in [*study.problems, *study.methods] if check_files else []:
             try:
                 entry.check_files()
             except InputError as error:

@@ -15,7 +15,7 @@ class Folder:
     def __init__(self, path, **study):
         self.path, self.results = path, path / "results" / "study"
         self.environment = dict(os.environ)
-        self.study = {}
+        self.study, self.prefix = {}, []
         path.mkdir(parents=True, exist_ok=True)
         self.edit(**study)
 
@@ -25,7 +25,7 @@ class Folder:
 
     def call(self, program, *arguments, succeeds=True):
         done = subprocess.run(
-            [BIN / program, *arguments],
+            [*self.prefix, BIN / program, *arguments],
             cwd=self.path,
             env=self.environment,
             stdout=subprocess.PIPE,

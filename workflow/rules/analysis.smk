@@ -2,10 +2,13 @@
 
 
 rule describe:
+    input:
+        image=image.inputs,
     output:
         f"{RESULTS}/study.json",
     log:
         f"{RESULTS}/logs/describe.log",
+    localrule: True
     params:
         job=plan.command("describe"),
         record=plan.record,
@@ -17,12 +20,14 @@ rule score:
     input:
         rules.describe.output,
         expand(rules.collect.output, problem=PROBLEMS),
+        image=image.inputs,
     output:
         f"{RESULTS}/scores.csv",
         f"{RESULTS}/choices.csv",
         directory(f"{RESULTS}/curves"),
     log:
         f"{RESULTS}/logs/score.log",
+    localrule: True
     params:
         job=plan.command("score"),
         code=plan.code("score"),
@@ -33,11 +38,13 @@ rule score:
 rule compare:
     input:
         rules.score.output,
+        image=image.inputs,
     output:
         f"{RESULTS}/tests.csv",
         f"{RESULTS}/friedman.csv",
     log:
         f"{RESULTS}/logs/compare.log",
+    localrule: True
     params:
         job=plan.command("compare"),
         code=plan.code("compare"),

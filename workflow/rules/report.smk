@@ -4,6 +4,7 @@
 rule tables:
     input:
         rules.compare.output,
+        image=image.inputs,
     output:
         report(
             directory(f"{RESULTS}/tables"),
@@ -15,6 +16,7 @@ rule tables:
         f"{RESULTS}/summary.txt",
     log:
         f"{RESULTS}/logs/tables.log",
+    localrule: True
     params:
         job=plan.command("tables"),
         code=plan.code("tables"),
@@ -25,6 +27,7 @@ rule tables:
 rule figures:
     input:
         rules.compare.output,
+        image=image.inputs,
     output:
         report(
             directory(f"{RESULTS}/figures/{{scope}}"),
@@ -36,6 +39,7 @@ rule figures:
         ),
     log:
         f"{RESULTS}/logs/figures/{{scope}}.log",
+    localrule: True
     params:
         job=plan.command("figures"),
         code=plan.code("figures"),
@@ -47,10 +51,12 @@ rule page:
     input:
         rules.tables.output,
         expand(rules.figures.output, scope=["all", *PROBLEMS]),
+        image=image.inputs,
     output:
         report(f"{RESULTS}/report.html", caption="../report/page.rst", category="Report", labels={"page": "report"}),
     log:
         f"{RESULTS}/logs/page.log",
+    localrule: True
     params:
         job=plan.command("page"),
         code=plan.code("page"),

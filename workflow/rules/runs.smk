@@ -2,10 +2,13 @@
 
 
 rule prepare:
+    input:
+        image=image.inputs,
     output:
         directory(f"{RESULTS}/work/data/{{problem}}"),
     log:
         f"{RESULTS}/logs/prepare/{{problem}}.log",
+    localrule: True
     params:
         job=plan.command("prepare"),
         settings=plan.problem_settings,
@@ -18,10 +21,16 @@ rule prepare:
 rule optimize:
     input:
         data=rules.prepare.output,
+        image=image.inputs,
     output:
         f"{RESULTS}/work/blocks/{{problem}}/{{method}}/{{block}}.json.gz",
     log:
         f"{RESULTS}/logs/optimize/{{problem}}/{{method}}/{{block}}.log",
+    threads: needs.cores
+    resources:
+        mem_mb=needs.megabytes,
+        runtime=needs.minutes,
+        slurm_extra=needs.slurm_flags,
     params:
         job=plan.command("optimize"),
         settings=plan.block_settings,
@@ -34,12 +43,14 @@ rule collect:
     input:
         data=rules.prepare.output,
         blocks=plan.block_files,
+        image=image.inputs,
     output:
         f"{RESULTS}/evaluations/{{problem}}.parquet",
         f"{RESULTS}/steps/{{problem}}.parquet",
         directory(f"{RESULTS}/problems/{{problem}}"),
     log:
         f"{RESULTS}/logs/collect/{{problem}}.log",
+    localrule: True
     params:
         job=plan.command("collect"),
         settings=plan.problem_settings,

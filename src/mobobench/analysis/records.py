@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from mobobench.objective import Objective
+from mobobench.settings import Name
 from mobobench.space import Value
 from mobobench.task import Budget, Design
 
@@ -13,10 +14,12 @@ ACROSS = "all"
 
 
 class EntryRecord(BaseModel):
-    name: str
+    name: Name
     use: str
     summary: str
     options: dict[str, Any]
+    checksums: dict[str, str] = {}
+    """The SHA-256 of its data, and of the user's code."""
 
 
 class Declined(BaseModel):

@@ -1,25 +1,28 @@
 """One scale per problem for all methods and seeds: the front's ideal point is 0, and its nadir 1."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import moocore
 import numpy as np
-import pandas as pd
 
 from mobobench.analysis.records import Scale
 from mobobench.arrays import Array, Indices
-from mobobench.objective import Objective, minimized, scaled
+from mobobench.objective import Objective, minimized, scaled, within_limits
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 REFERENCE = 1.1
 """The hypervolume's reference point in each objective. The margin lets the front's ends count."""
 
 
-def observed_values(frame: pd.DataFrame, objectives: Sequence[Objective]) -> Array:
+def observed_values(frame: "pd.DataFrame", objectives: Sequence[Objective]) -> Array:
     """Shape (n, m), in the user's units. Failed evaluations are NaN."""
     return frame[[f"objective_{objective.name}" for objective in objectives]].to_numpy(float)
 
 
-def true_values(frame: pd.DataFrame, objectives: Sequence[Objective]) -> Array:
+def true_values(frame: "pd.DataFrame", objectives: Sequence[Objective]) -> Array:
     """`observed_values` without their noise."""
     columns = [f"true_{objective.name}" for objective in objectives]
     if columns[0] in frame and frame[columns[0]].notna().any():
@@ -28,8 +31,8 @@ def true_values(frame: pd.DataFrame, objectives: Sequence[Objective]) -> Array:
 
 
 def counts(values: Array, objectives: Sequence[Objective]) -> Indices:
-    """Which rows may be on a front: those that did not fail."""
-    return np.all(np.isfinite(values), axis=1)
+    """Which rows may be on a front: those that did not fail, and lie within the limits."""
+    return within_limits(minimized(values, objectives), objectives)
 
 
 def on_front(values: Array, objectives: Sequence[Objective]) -> Indices:

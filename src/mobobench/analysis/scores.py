@@ -15,6 +15,8 @@ def score_curves(problem: ProblemResults) -> pd.DataFrame:
     values = np.where(counts(values, objectives)[:, None], values, np.nan)
     points = normalize(values, objectives, scale)
     front = normalize(observed_values(problem.front, objectives), objectives, scale)
+    if problem.record.bounds_are_fixed and problem.record.front == "pooled":
+        front = np.zeros((1, len(objectives)))  # Against the ideal point, no score depends on another run.
     signs = np.array([objective.sign for objective in objectives])
     indicators, best = np.empty((len(points), len(INDICATORS))), np.empty_like(values)
     runs = evaluations.groupby(RUN, sort=False)

@@ -1,15 +1,15 @@
 import importlib
-import os
+import signal
 import sys
 from pathlib import Path
 
 from mobobench.errors import InputError
-from mobobench.jobs import FINISHED
+from mobobench.jobs import FINISHED, use_one_thread
 
 if __name__ == "__main__":
-    # Set before any numerical library loads. One thread also fixes the order of sums, and so the results.
-    for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
+    # Ctrl-C ends a job at once. Writes are atomic, and an interrupted evaluation must not be recorded as failed.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    use_one_thread()
     try:
         importlib.import_module(f"mobobench.jobs.{sys.argv[1]}").main(Path(sys.argv[2]), *sys.argv[3:])
     except (InputError, OSError) as error:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from mobobench.settings import Entry
+from mobobench.user_files import imported_names
 
 PACKAGE = Path(__file__).parent.parent
 
@@ -18,18 +19,6 @@ def digest(*parts: object) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
-
-
-def imported_names(tree: ast.AST) -> set[str]:
-    """Every dotted name that a module imports, wherever it does so. Relative ones keep their dots."""
-    names = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            module = "." * node.level + (node.module or "")
-            names |= {module, *(f"{module.removesuffix('.')}.{alias.name}" for alias in node.names)}
-    return names
 
 
 @cache
@@ -62,5 +51,5 @@ def files_digest(paths: Iterable[Path]) -> str:
 
 def entry_digest(entry: Entry) -> str:
     """Of a problem's or method's options, our code for it, and the user's files."""
-    options = entry.model_dump_json(exclude={"name"})
+    options = entry.model_dump_json(exclude={"name", "bounds"})
     return digest(options, code_digest(type(entry).__module__), files_digest(entry.user_files()))

@@ -1,6 +1,7 @@
 """What the user reads when a study starts, ends or fails."""
 
 import logging
+import shutil
 import time
 from pathlib import Path
 
@@ -43,4 +44,6 @@ class Messages:
             print(f"\nThe job '{job}' failed. {endings[log]}\n  Its log: {log}")
         if len(failed) > _MAX_FAILURES_SHOWN:
             print(f"\n{len(failed) - _MAX_FAILURES_SHOWN} more jobs failed.")
+        if shutil.disk_usage(self._results).free < 1_000_000:
+            print("\nThe disk is full. Make room on it.")
         print("\nFinished runs are kept. Repeat the command to go on from them.", flush=True)

@@ -1,19 +1,16 @@
 """A study as Snakemake jobs. Each job gets its own settings alone, so other edits do not repeat it."""
 
 import os
-import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mobobench.errors import InputError
 from mobobench.methods.base import MethodSpec
 from mobobench.pipeline.fingerprint import PACKAGE, code_digest, digest, entry_digest, files_digest
 from mobobench.pipeline.record import study_record
 from mobobench.problems.base import ProblemSpec
 from mobobench.study import Study
-from mobobench.study_file import load_study
 
 # Long enough that a job's start-up hardly counts, short enough to spread a study over many cores.
 _JOB_SECONDS = 120
@@ -33,21 +30,10 @@ class Block:
 class Plan:
     """Methods that take `wildcards` are Snakemake's input and params functions."""
 
-    def __init__(self, study: Study, folder: Path) -> None:
-        self.study, self.folder = study, os.path.relpath(folder)
+    def __init__(self, study: Study, folder: Path, python: str) -> None:
+        self.study, self.folder, self._python = study, os.path.relpath(folder), python
         self.results = f"results/{study.name}"
         self.problems = {problem.name: problem for problem in study.problems}
-
-    @classmethod
-    def of(cls, workflow: Any, default: Path) -> "Plan":
-        """The plan for Snakemake's command line. We read the file again, since Snakemake reads YAML 1.1."""
-        paths = [Path(path) for path in workflow.overwrite_configfiles] or [default]
-        try:
-            if len(paths) > 1:
-                raise InputError(f"Give one study file, not {len(paths)}.")
-            return cls(load_study(paths[0], workflow.config_settings.config), paths[0].resolve().parent)
-        except InputError as error:
-            sys.exit(f"Error: {error}")
 
     @cached_property
     def _blocks(self) -> dict[str, dict[tuple[str, str], Block]]:
@@ -59,7 +45,7 @@ class Plan:
         for problem in study.problems:
             blocks[problem.name] = own = {}
             for method in study.methods_for(problem):
-                size = study.seeds_per_job or self._seeds_per_job(method)
+                size = study.seeds_per_job or self._seeds_per_job(problem, method)
                 for start in range(0, len(study.seeds), size):
                     seeds = study.seeds[start : start + size]
                     version = digest(shared, self._problem_digests[problem.name], methods[method.name], seeds)
@@ -70,8 +56,8 @@ class Plan:
     def _problem_digests(self) -> dict[str, str]:
         return {name: entry_digest(problem) for name, problem in self.problems.items()}
 
-    def _seeds_per_job(self, method: MethodSpec) -> int:
-        seconds = method.seconds_per_evaluation * self.study.budget.evaluations
+    def _seeds_per_job(self, problem: ProblemSpec, method: MethodSpec) -> int:
+        seconds = problem.seconds_per_evaluation * self.study.budget.evaluations + method.seconds(self.study.budget)
         return max(1, min(_MAX_SEEDS_PER_JOB, int(_JOB_SECONDS / seconds)))
 
     def block(self, wildcards: Any) -> Block:
@@ -91,12 +77,15 @@ class Plan:
     def problem_version(self, wildcards: Any) -> str:
         return self._problem_digests[wildcards.problem]
 
+    def settings(self, wildcards: Any) -> str:
+        return self.study.model_dump_json(exclude_unset=True)
+
     def record(self, wildcards: Any) -> str:
         return study_record(self.study).model_dump_json()
 
     def command(self, job: str) -> list[str]:
         """How a job's command line starts. `-P` keeps the user's files from shadowing a library."""
-        return [sys.executable, "-P", "-m", "mobobench.jobs", job, self.results]
+        return [self._python, "-P", "-m", "mobobench.jobs", job, self.results]
 
     @staticmethod
     def code(job: str) -> str:

@@ -1,13 +1,17 @@
 """The study as its result files describe it, for readers that know no method and no problem."""
 
 from mobobench.analysis.records import Declined, EntryRecord, StudyRecord
+from mobobench.pipeline.fingerprint import file_digest
+from mobobench.pipeline.portable import portable_files, portable_options
 from mobobench.settings import Entry
 from mobobench.study import Study
 
 
 def _entry(entry: Entry) -> EntryRecord:
-    options = entry.model_dump(mode="json", exclude={"name", "use"}, exclude_none=True)
-    return EntryRecord(name=entry.name, use=entry.use, summary=entry.summary(entry.use), options=options)
+    options = portable_options(entry)
+    name, use = options.pop("name"), options.pop("use")
+    checksums = entry.built_in_checksums() | {key: file_digest(path) for key, path in portable_files(entry).items()}
+    return EntryRecord(name=name, use=use, summary=entry.summary(entry.use), options=options, checksums=checksums)
 
 
 def study_record(study: Study) -> StudyRecord:

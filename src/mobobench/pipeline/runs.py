@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 from mobobench import files
 from mobobench.loop import Step
 from mobobench.problems.base import Outcome
+from mobobench.provenance import Environment
 
 
 class StoredStep(BaseModel):
@@ -21,9 +22,10 @@ class StoredStep(BaseModel):
 class Run(BaseModel):
     seed: int
     steps: list[StoredStep]
+    environment: Environment
 
     @classmethod
-    def of(cls, seed: int, steps: list[Step]) -> "Run":
+    def of(cls, seed: int, steps: list[Step], environment: Environment) -> "Run":
         stored = [
             StoredStep(
                 points=step.points.tolist(),
@@ -33,7 +35,7 @@ class Run(BaseModel):
             )
             for step in steps
         ]
-        return cls(seed=seed, steps=stored)
+        return cls(seed=seed, steps=stored, environment=environment)
 
 
 _RUNS = TypeAdapter(list[Run])

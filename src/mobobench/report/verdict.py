@@ -59,13 +59,20 @@ def caveats(problem: ProblemResults) -> list[str]:
     """What a reader must know before trusting a problem's scores."""
     study, record, notes = problem.results.study, problem.record, []
     notes += [f"{d.method} declined {d.problem}: {d.reason}." for d in study.declined if d.problem == problem.name]
-    if record.size and record.size < study.budget.evaluations:
+    for objective in (objective for objective in record.objectives if objective.limit is not None):
+        side = "above" if objective.goal == "min" else "below"
+        notes.append(f"On {problem.name}, evaluations with {objective.name} {side} {objective.limit:g} do not count.")
+    if record.size and record.size < study.budget.evaluations and not study.budget.cost:
         notes.append(
             f"{problem.name} ran out of configurations, so runs stopped once they had tried all {record.size:,}."
         )
     if empty := problem.scores["igd_plus"].isna().sum():
         notes.append(f"On {problem.name}, {counted(empty, 'run')} had no evaluation that counts. Such runs rank last.")
-    if record.front == "pooled":
+    if record.front == "pooled" and record.bounds_are_fixed:
+        notes.append(
+            f"The true front of {problem.name} is unknown. Its scores are against the ideal of its fixed bounds."
+        )
+    elif record.front == "pooled":
         notes.append(
             f"The true front of {problem.name} is unknown. Its scores use the front pooled from all runs, "
             "and can change when runs are added."

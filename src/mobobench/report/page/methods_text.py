@@ -10,12 +10,14 @@ def methods_paragraph(results: Results) -> str:
     study, budget = results.study, results.study.budget
     pooled = [problem.name for problem in results.problems() if problem.record.front == "pooled"]
     fixed = [problem.name for problem in results.problems() if problem.record.bounds_are_fixed]
+    pooled = [name for name in pooled if name not in fixed]
     design = "a scrambled Sobol sequence" if study.design == "sobol" else "uniform sampling"
     sentences = [
         f"Using mobobench, we ran {listed(results.methods)} on {listed([problem.name for problem in study.problems])}, "
         f"with {counted(len(study.seeds), 'seed')} each.",
         f"A run had a budget of {budget.evaluations:,} evaluations: {budget.initial} initial points from {design}, "
         f"shared by all methods for a seed, and then {counted(budget.steps, 'step')} of {budget.batch}.",
+        f"It ended early once its evaluations had cost {budget.cost:g}." if budget.cost else "",
         "Objectives were put on their declared scale, linear or logarithmic, and normalized so that the ideal and "
         "nadir points of the problem's Pareto front lie at 0 and 1.",
         f"For {listed(pooled)}, that front was pooled from all runs." if pooled else "",

@@ -1,0 +1,1 @@
+"""The manifest, the archive, and checking one."""

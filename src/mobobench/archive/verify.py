@@ -1,0 +1,89 @@
+"""Checking results against their checksums and against their own evaluations. No code of theirs runs here."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.results import ProblemResults, read_csv
+from mobobench.analysis.scale import fit_scale, observed_values, on_front, true_values
+from mobobench.archive.manifest import Manifest
+from mobobench.archive.pack import CRATE
+from mobobench.archive.rebuild import rescore
+from mobobench.pipeline.fingerprint import file_digest
+
+_DERIVED = ("scores.csv", "choices.csv", "tests.csv", "friedman.csv")
+
+
+def check_checksums(folder: Path, manifest: Manifest, is_archive: bool) -> Iterator[str]:
+    """An archive's crate lists every file. A folder of results may hold others, such as logs."""
+    listed = list(manifest.files.items())
+    if is_archive:
+        try:
+            graph = json.loads((folder / CRATE).read_bytes())["@graph"]
+            listed += [(str(entity["name"]), entity["sha256"]) for entity in graph if "sha256" in entity]
+        except (OSError, ValueError, KeyError, TypeError):
+            yield f"{CRATE}: missing or damaged"
+    present = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    digests = {name: file_digest(present[name]) for name in dict(listed) if name in present}
+    for name in dict.fromkeys(name for name, checksum in listed if digests.get(name) != checksum):
+        yield f"{name}: {'its checksum differs' if name in present else 'missing'}"
+    if is_archive:
+        yield from (f"{name}: not listed" for name in sorted(present.keys() - dict(listed).keys() - {CRATE}))
+
+
+def check_scores(folder: Path, manifest: Manifest) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as name:
+        fresh = Path(name)
+        try:
+            results = rescore(folder, fresh)
+            if results.study != manifest.study:
+                yield "study.json: it is not the study in the manifest"
+            for problem in results.problems():
+                yield from _check_problem(problem)
+        except Exception as error:  # A damaged file can fail in any way that pandas, pyarrow or pydantic can.
+            yield f"evaluations: the scores cannot be recomputed ({' '.join(str(error).split())[:200]})"
+            return
+        for derived in [*_DERIVED, *(path.relative_to(fresh).as_posix() for path in sorted(fresh.glob("curves/*")))]:
+            read = read_csv if derived.endswith(".csv") else pd.read_parquet
+            try:
+                difference = first_difference(read(folder / derived), read(fresh / derived))
+            except (OSError, ValueError):
+                difference = "it cannot be read"
+            if difference:
+                yield f"{derived}: it does not follow from the evaluations: {difference}"
+
+
+def _check_problem(problem: ProblemResults) -> Iterator[str]:
+    """That no run is left out, and that the scale belongs to the front, and the front to the evaluations."""
+    objectives, record, seeds = problem.objectives, problem.record, problem.results.study.seeds
+    runs = set(problem.evaluations[["method", "seed"]].drop_duplicates().itertuples(index=False, name=None))
+    if runs != {(method, seed) for method in problem.methods for seed in seeds}:
+        yield f"evaluations/{problem.name}.parquet: its runs are not those of the study"
+    front, values = observed_values(problem.front, objectives), true_values(problem.evaluations, objectives)
+    if record.front == "pooled" and not np.array_equal(front, values[on_front(values, objectives)]):
+        yield f"problems/{problem.name}/front.parquet: it is not the front of the evaluations"
+    front_sets_scale = not record.bounds_are_fixed and len(front) > 1 and np.ptp(front, axis=0).all()
+    if front_sets_scale and fit_scale(front, objectives) != record.scale:
+        yield f"problems/{problem.name}/problem.json: its scale is not that of the front"
+
+
+def first_difference(recorded: pd.DataFrame, fresh: pd.DataFrame) -> str | None:
+    """Over the recorded columns, since a later release may add some. Floats may differ by rounding."""
+    if len(recorded) != len(fresh):
+        return f"it has {len(recorded)} rows, not {len(fresh)}"
+    for name in recorded:
+        if name not in fresh:
+            return f"its column {name!r} is unknown"
+        ours, theirs = fresh[name].to_numpy(), recorded[name].to_numpy()
+        if ours.dtype.kind in "fi" and theirs.dtype.kind in "fi":
+            same = np.isclose(theirs, ours, rtol=1e-9, atol=1e-13, equal_nan=True)
+        else:
+            same = (theirs == ours) | (pd.isna(theirs) & pd.isna(ours))
+        if not same.all():
+            row = int(np.argmin(same))
+            return f"{name} in row {row + 1} is {theirs[row]}, not {ours[row]}"
+    return None

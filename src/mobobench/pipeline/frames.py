@@ -1,0 +1,56 @@
+"""Runs as the data frames of the result files."""
+
+import numpy as np
+import pandas as pd
+
+from mobobench.arrays import Array
+from mobobench.pipeline.runs import Run
+from mobobench.problems.base import ProblemSpec
+from mobobench.space import Levels, Parameter, Space
+
+
+def evaluation_frame(method: str, runs: list[Run], spec: ProblemSpec, space: Space) -> pd.DataFrame:
+    listed = [
+        (run.seed, number, point, outcome)
+        for run in runs
+        for number, step in enumerate(run.steps)
+        for point, outcome in zip(step.points, step.outcomes, strict=True)
+    ]
+    seeds, steps, points, outcomes = zip(*listed, strict=True)
+    frame = pd.DataFrame({"method": method, "seed": seeds})
+    frame["evaluation"] = frame.groupby("seed").cumcount() + 1
+    frame["step"] = steps
+    frame["status"] = ["ok" if outcome.values else "failed" for outcome in outcomes]
+    frame["reason"] = pd.array([outcome.reason for outcome in outcomes], dtype="str")
+    frame["repeat"] = pd.DataFrame(np.column_stack([seeds, points])).duplicated()
+    frame["cost"] = np.array([outcome.cost for outcome in outcomes], dtype=float)
+    missing = [np.nan] * len(spec.targets)
+    parts = [
+        frame,
+        parameter_frame(space, np.array(points)),
+        objective_frame(spec, [o.values or missing for o in outcomes]),
+    ]
+    if any(outcome.true_values for outcome in outcomes):
+        parts.append(objective_frame(spec, [outcome.true_values or missing for outcome in outcomes], "true"))
+    return pd.concat(parts, axis=1)
+
+
+def objective_frame(spec: ProblemSpec, values: object, prefix: str = "objective") -> pd.DataFrame:
+    return pd.DataFrame(values, columns=[f"{prefix}_{objective.name}" for objective in spec.targets], dtype=float)
+
+
+def is_mixed(parameter: Parameter) -> bool:
+    """Whether its values fit no one type of column, and so are stored as text."""
+    kinds = {type(value) for value in parameter.values} if isinstance(parameter, Levels) else set()
+    return not (kinds <= {int, float} or kinds in ({str}, {bool}))
+
+
+def parameter_frame(space: Space, points: Array) -> pd.DataFrame:
+    columns = {}
+    for parameter, codes in zip(space.parameters, points.T, strict=True):
+        if isinstance(parameter, Levels):
+            values = [str(value) for value in parameter.values] if is_mixed(parameter) else parameter.values
+            columns[f"param_{parameter.name}"] = np.array(values)[codes.astype(int)]
+        else:
+            columns[f"param_{parameter.name}"] = codes.astype(int) if parameter.integer else codes
+    return pd.DataFrame(columns)

@@ -1,0 +1,74 @@
+"""A real Slurm of one node on loopback, in namespaces of its own, so that it meets no other."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+from tests.requirements import missing, program
+
+CONFIGURATION = """
+ClusterName=test
+SlurmctldHost={host}(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket={home}/munge.socket
+StateSaveLocation={home}/state
+SlurmdSpoolDir={home}/spool
+SlurmctldPidFile={home}/slurmctld.pid
+SlurmdPidFile={home}/slurmd.pid
+SlurmctldLogFile={home}/slurmctld.log
+SlurmdLogFile={home}/slurmd.log
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+JobAcctGatherType=jobacct_gather/none
+MpiDefault=none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0
+NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 State=UNKNOWN
+PartitionName=other Nodes={host} Default=YES State=DOWN
+PartitionName=chosen Nodes={host} State=UP
+"""
+# The jobstep plugin drops SLURM_CONF, so the configuration must lie at /etc/slurm.
+DAEMONS = """
+ip link set lo up
+ip addr add 127.0.0.2/8 dev lo
+mount --bind {home}/etc /etc/slurm
+mungekey --create --keyfile {home}/munge.key
+munged --foreground --force --key-file {home}/munge.key --socket {home}/munge.socket --seed-file {home}/seed \
+    --pid-file {home}/munged.pid &
+while [ ! -S {home}/munge.socket ]; do sleep 0.1; done
+slurmctld -D &
+slurmd -D &
+touch {home}/started
+wait
+"""
+
+
+@contextmanager
+def slurm(home):
+    """Yields the prefix that runs a command beside the daemons."""
+    for name in ("slurmctld", "slurmd", "munged", "ip", "nsenter"):
+        program(name)
+    if os.geteuid():
+        missing("starting Slurm needs root")
+    (home / "etc").mkdir()
+    (home / "etc" / "slurm.conf").write_text(CONFIGURATION.format(home=home, host=socket.gethostname().split(".")[0]))
+    with (home / "daemons.log").open("w") as log:
+        command = ["unshare", "--mount", "--net", "sh", "-ec", DAEMONS.format(home=home)]
+        daemons = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
+    inside = ["nsenter", "--target", str(daemons.pid), "--mount", "--net", "--wd=."]
+    try:
+        deadline = time.monotonic() + 60
+        while not ((home / "started").exists() and "idle" in ask(inside, "sinfo", "--noheader", "-p", "chosen")):
+            assert daemons.poll() is None and time.monotonic() < deadline, (home / "daemons.log").read_text()
+            time.sleep(0.5)
+        yield inside
+    finally:
+        os.killpg(daemons.pid, 9)
+
+
+def ask(inside, *command):
+    return subprocess.run([*inside, *command], capture_output=True, text=True, check=False).stdout

@@ -1,0 +1,135 @@
+"""The same study natively, in real Apptainer, and on real Slurm in Apptainer."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from mobobench.bundled import ROOT
+from tests.requirements import missing, program
+from tests.workflow.faulty import TARGET, Faulty
+from tests.workflow.folder import Folder
+from tests.workflow.slurm import ask, slurm
+
+CODE = """
+import importlib.util, os
+
+def evaluate(parameters, seed):
+    if os.path.exists("/opt/mobobench") and (importlib.util.find_spec("decoy") or "HOST_ONLY" in os.environ):
+        raise RuntimeError("the host leaks in")
+    offset = float(open("../data/offset.txt").read())
+    return {"a": parameters["x"] + offset, "b": (1 - parameters["x"]) ** 2}
+"""
+STUDY = {
+    "seeds": 2,
+    "budget": {"initial": 5, "steps": 2, "batch": 2},
+    "problems": [
+        "nasbench201/cifar10",
+        {
+            "name": "mine",
+            "use": "train.py:evaluate",
+            "files": ["../data/offset.txt"],
+            "parameters": [{"name": "x", "low": 0, "high": 1}],
+            "objectives": ["a", "b"],
+        },
+    ],
+    "methods": ["occam"],
+    "seeds_per_job": 2,
+}
+ON_SLURM = ["--profile", "slurm", "--default-resources", "slurm_partition=chosen"]
+QUICKLY = ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+
+pytestmark = [pytest.mark.deployment, pytest.mark.xdist_group("deployment")]
+
+
+@pytest.fixture(scope="module")
+def study():
+    """Outside every working directory, and outside /tmp, which Apptainer would mount anyway."""
+    top = ROOT / "results" / f".test-{os.getpid()}"
+    for name, content in {
+        "the study/study.yaml": json.dumps(STUDY),
+        "the study/train.py": CODE,
+        "data/offset.txt": "0.5",
+        "host/decoy.py": "",
+    }.items():
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_text(content)
+    yield top / "the study" / "study.yaml"
+    shutil.rmtree(top)
+
+
+def working_directory(path, study):
+    folder = Folder(path / "a new folder")
+    user_site = folder.path / ".local/lib/python{}.{}/site-packages".format(*sys.version_info)
+    shutil.copytree(study.parents[1] / "host", user_site)
+    folder.environment |= {"PYTHONPATH": str(user_site), "HOST_ONLY": "1"}
+    return folder
+
+
+def environments(folder):
+    manifest = json.loads((folder.results / "manifest.json").read_text())
+    return [usage["environment"] for usage in manifest["optimization"]] + [manifest["analysis"]]
+
+
+def assert_same_evaluations(folder, native):
+    ours, theirs = (each.evaluations().drop(columns="cost") for each in (folder, native))
+    assert set(ours["status"]) == {"ok"}
+    assert ours.equals(theirs)
+
+
+@pytest.fixture(scope="module")
+def native(tmp_path_factory, study):
+    folder = working_directory(tmp_path_factory.mktemp("native"), study)
+    folder.call("mobobench", "run", study, "results/study/scores.csv")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def contained(tmp_path_factory, study):
+    program("apptainer")
+    if not {"MOBOBENCH_BASE_IMAGE", "MOBOBENCH_TEST_IMAGE"} & set(os.environ):
+        missing("building the image takes minutes; set MOBOBENCH_BASE_IMAGE, as .ci/run does")
+    folder = working_directory(tmp_path_factory.mktemp("contained"), study)
+    built = os.environ.get("MOBOBENCH_TEST_IMAGE")
+    flags = ["--sdm", "apptainer", *(["--config", f"container={built}"] if built else [])]
+    folder.call("snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "all", "--configfile", study, *flags)
+    folder.image = (folder.results / "work" / "image.sif").resolve()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with slurm(tmp_path_factory.mktemp("slurm")) as inside:
+        yield inside
+
+
+def test_in_the_container(contained, native):
+    assert_same_evaluations(contained, native)
+    with contained.image.open("rb") as image:
+        checksum = hashlib.file_digest(image, "sha256").hexdigest()
+    assert {(used["in_container"], used["image_sha256"]) for used in environments(contained)} == {(True, checksum)}
+    assert "pytest" not in environments(contained)[0]["packages"]
+
+
+def test_on_slurm_in_a_container_that_the_user_names(cluster, contained, native, study, tmp_path):
+    folder = working_directory(tmp_path, study)
+    folder.prefix = cluster
+    flags = ["--profile", "apptainer", *ON_SLURM, *QUICKLY, "--config", f"container={contained.image}"]
+    folder.call("mobobench", "run", study, *flags)
+    assert_same_evaluations(folder, native)
+    assert all(used["in_container"] for used in environments(folder))
+    jobs = ask(cluster, "squeue", "--noheader", "--states", "all", "--format", "%k %P %T").splitlines()
+    assert [job.startswith("rule_optimize") and job.endswith("chosen COMPLETED") for job in jobs] == [True, True]
+
+
+def test_a_cancelled_slurm_job_is_retried_with_more_and_loses_nothing(cluster, tmp_path, undisturbed):
+    folder = Faulty(tmp_path, strike="scancel $SLURM_JOB_ID; sleep 60")
+    folder.prefix = cluster
+    folder.run(TARGET, *ON_SLURM, *QUICKLY)
+    folder.assert_as_if_undisturbed(undisturbed)
+    listed = ask(cluster, "squeue", "--noheader", "--states", "all", "--sort", "i", "--format", "%T %m").splitlines()
+    (first, memory), (second, more) = map(str.split, listed[-2:])
+    assert (first, second, int(more[:-1])) == ("CANCELLED", "COMPLETED", 2 * int(memory[:-1]))

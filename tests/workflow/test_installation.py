@@ -1,0 +1,44 @@
+"""The package as others install it, in a new virtual environment outside the checkout."""
+
+import shutil
+import site
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mobobench.bundled import ROOT
+from tests.requirements import program
+from tests.workflow.folder import Folder
+
+pytestmark = pytest.mark.deployment
+
+
+def install(source, environment):
+    """Dependencies are borrowed from this environment, whose own editable mobobench stays out of sight."""
+    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+    subprocess.run([environment / "bin/pip", "install", "--quiet", "--no-deps", source], check=True)
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    return environment / "bin"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_init_and_run_give_a_report_and_an_archive_that_verifies(source, tmp_path):
+    if source == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
+    else:
+        program("git")
+    programs = install(next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"), tmp_path / "environment")
+    folder = Folder(tmp_path / "work")
+    (folder.path / "study.yaml").unlink()
+    where = folder.call(programs / "python", "-c", "from mobobench.bundled import ROOT; print(ROOT)")
+    assert Path(where.strip()).is_relative_to(tmp_path)
+    folder.call(programs / "mobobench", "init")
+    assert "open report.html" in folder.call(programs / "mobobench", "run", "study.yaml")
+    archive = folder.call(programs / "mobobench", "archive", "study.yaml").splitlines()[-1]
+    elsewhere = Folder(tmp_path / "elsewhere")
+    shutil.move(archive, elsewhere.path)
+    shutil.rmtree(folder.path)
+    assert "Verified" in elsewhere.call(programs / "mobobench", "verify", "study.tar.gz", "--rerun", "2")

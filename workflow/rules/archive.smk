@@ -1,0 +1,35 @@
+# What lets a stranger check the results.
+
+
+rule manifest:
+    input:
+        rules.page.output,
+        image=image.inputs,
+    output:
+        f"{RESULTS}/manifest.json",
+    log:
+        f"{RESULTS}/logs/manifest.log",
+    localrule: True
+    params:
+        job=plan.command("manifest"),
+        code=plan.code("manifest"),
+    shell:
+        "{params.job:q} > {log:q} 2>&1"
+
+
+rule archive:
+    input:
+        rules.manifest.output,
+        image=image.inputs,
+    output:
+        f"{RESULTS}.tar.gz",
+    log:
+        f"{RESULTS}/logs/archive.log",
+    localrule: True
+    params:
+        job=plan.command("archive"),
+        settings=plan.settings,
+        study_folder=plan.folder,
+        code=plan.code("archive"),
+    shell:
+        "{params.job:q} {params.settings:q} {params.study_folder:q} {output:q} > {log:q} 2>&1"
