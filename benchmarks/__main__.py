@@ -8,12 +8,13 @@ PARTS = {
     "shortlist": "shortlist:shortlist",
     "overhead": "workflow:overhead",
     "report": "report:report",
+    "ablation": "ablation:ablation",
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("--quick", action="store_true", help="a few steps in mid-run, in place of whole runs")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=[part for part in PARTS if part != "ablation"])
     options = parser.parse_args()
     for part in options.only:
         module, _, function = PARTS[part].partition(":")

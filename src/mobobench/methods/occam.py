@@ -16,14 +16,16 @@ from mobobench.arrays import Array, Indices
 from mobobench.methods.gp import GpMethod, GpSearcher
 from mobobench.surrogate.kernel import Kernel
 from mobobench.surrogate.model import Model
-from mobobench.surrogate.transforms import spread, standardize, warp
+from mobobench.surrogate.transforms import compress_tail, spread, standardize, warp
 from mobobench.task import Task
 
 
 @dataclass(frozen=True)
 class Recipe:
+    tail: float | None = 1.0
+    """A quality's distance d from its best value becomes log(d + tail × the median d)."""
     warp: float = 0.5
-    """How far qualities move toward their normal scores."""
+    """How far that then moves toward its normal scores."""
     unwarp: float = 1.0
     """How far the hypervolume is measured on the declared scale, and not on the warped one."""
     harmonics: int = 4
@@ -64,11 +66,16 @@ class Occam(GpMethod):
         return Model(plain, task.budget.evaluations, column_kernels=kernels)
 
     def targets(self, run: GpSearcher) -> Array:
-        values = run.history.scaled
-        return np.where(_resources(run.task), standardize(values), warp(values, self.recipe.warp))
+        recipe, values = self._recipe_for(run.task), run.history.scaled
+        compressed = values if recipe.tail is None else compress_tail(values, recipe.tail)
+        return np.where(_resources(run.task), standardize(values), warp(compressed, recipe.warp))
+
+    def _recipe_for(self, task: Task) -> Recipe:
+        """Off a table the search can close in on a smooth optimum, which kinks of a warp and roughness would blur."""
+        return self.recipe if task.space.rows is not None else replace(self.recipe, warp=0.0, roughness=0.0)
 
     def acquisition(self, run: GpSearcher, model: Model, targets: Array) -> Acquisition:
-        recipe, task, values, warped = self.recipe, run.task, run.history.scaled, self.targets(run)
+        recipe, task, values, warped = self._recipe_for(run.task), run.task, run.history.scaled, self.targets(run)
         measured = recipe.unwarp * standardize(values) + (1 - recipe.unwarp) * warped
         unwarps = [RisingMap.through(*columns) for columns in zip(warped.T, measured.T, strict=True)]
 

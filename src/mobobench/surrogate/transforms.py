@@ -22,6 +22,13 @@ def to_unit_range(values: Array) -> Array:
     return (values - values.min(axis=0)) / np.where(width > 0, width, 1.0)
 
 
+def compress_tail(values: Array, offset: float) -> Array:
+    """log(d + offset × the median d), for each value's distance d from its column's least."""
+    distances = values - values.min(axis=0)
+    typical = np.median(distances, axis=0)
+    return np.log1p(distances / (offset * np.where(typical > 0, typical, spread(values))))
+
+
 def normal_scores(values: Array) -> Array:
     """Each value's quantile within its column, as a standard normal value. Ties share their mean rank.
 
