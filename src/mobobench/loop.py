@@ -43,7 +43,7 @@ def optimize(problem: Problem, method: MethodSpec, task: Task, start: Array | No
             problem.check_design(points, outcomes)
         if len(outcomes) == len(points):
             visited.add(points)
-            values = _minimized(outcomes, task)
+            values = minimized_outcomes(outcomes, task)
             started = time.process_time()
             searcher.tell(points, values)
             seconds += time.process_time() - started
@@ -69,6 +69,6 @@ def _evaluate(problem: Problem, points: Array, seed: int, allowance: float) -> l
     return outcomes
 
 
-def _minimized(outcomes: list[Outcome], task: Task) -> Array:
+def minimized_outcomes(outcomes: list[Outcome], task: Task) -> Array:
     failure = [math.nan] * len(task.objectives)
     return minimized(np.array([outcome.values or failure for outcome in outcomes]), task.objectives)

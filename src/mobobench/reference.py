@@ -35,7 +35,7 @@ def _definitions() -> dict[str, Any]:
             definition["required"] = [key for key in definition["required"] if key != "name"]
             forms.append({"$ref": f"#/$defs/{model.__name__}"})
         definitions[f"{registry.kind.capitalize()}Spec"] = {"title": registry.kind, "anyOf": forms}
-    for name in ("Column", "Objective", "LiveObjective", "TableObjective"):
+    for name in ("Column", "Objective", "LiveObjective", "OfferedObjective"):
         definitions[name]["type"] = ["object", "string"]  # The name alone will do.
     study = definitions["Study"]
     study["required"].remove("name")

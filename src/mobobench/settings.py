@@ -121,6 +121,11 @@ class Entry(Settings):
         """The user's own code and data. Changing them repeats the runs of this entry."""
         return []
 
+    @property
+    def modules(self) -> tuple[str, ...]:
+        """Ours whose code, with all that they import, decides its results."""
+        return (type(self).__module__,)
+
     def built_in_checksums(self) -> dict[str, str]:
         """The SHA-256 of the data that comes with it."""
         return {}

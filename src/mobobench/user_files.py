@@ -11,6 +11,8 @@ from mobobench.errors import InputError, unknown
 
 REFERENCE = r"(.+\.py):([^:/]+)"
 """A name within a file, such as `train.py:evaluate`."""
+CHECKED_AT_ONCE = 20_000_000
+"""A data file of more bytes is read once, by the first job, and not again whenever Snakemake starts."""
 
 
 def existing_file(folder: Path, name: str) -> Path:

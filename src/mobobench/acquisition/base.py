@@ -9,6 +9,8 @@ class Acquisition:
 
     shortlist = 16
     """How many survivors of `screen` go on to `judge`."""
+    is_logarithm = False
+    """Whether `score` is the logarithm of the quantity that the papers define."""
     never_rises = True
     """Whether a screened score can only fall as the batch grows. Old scores then bound new ones."""
 

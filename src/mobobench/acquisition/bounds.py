@@ -10,6 +10,7 @@ from mobobench.arrays import Array
 class ProbabilityOfImprovement(Acquisition):
     """log Φ((best − ξ − μ)/σ), for one objective (Kushner 1964)."""
 
+    is_logarithm = True
     never_rises = False
 
     def __init__(self, best: float, xi: float) -> None:

@@ -11,6 +11,8 @@ from mobobench.arrays import Array
 class ExpectedImprovement(Acquisition):
     """log E[HV(front ∪ {f(x)}) − HV(front)] (Emmerich 2005). With one objective this is log EI."""
 
+    is_logarithm = True
+
     def __init__(self, values: Array, reference: Array | None = None) -> None:
         """`values`, shape (n, m), are what there is to improve on."""
         self.reference = reference_point(values) if reference is None else reference
@@ -30,6 +32,8 @@ class ExpectedImprovement(Acquisition):
 
 class ImprovementPerCost(Acquisition):
     """log EI − log cost (Snoek et al. 2012). The model's second column is the logarithm of cost, standardized."""
+
+    is_logarithm = True
 
     def __init__(self, improvement: ExpectedImprovement, cost_spread: float) -> None:
         self._improvement, self._cost_spread = improvement, float(cost_spread)

@@ -66,6 +66,8 @@ class Attitude:
 
 
 class UnwarpedImprovement(ExpectedImprovement):
+    is_logarithm = False
+
     def __init__(self, targets: Array, reference: Array, unwarps: Sequence[RisingMap], attitude: Attitude) -> None:
         super().__init__(targets, reference)
         self._unwarps, self._attitude = unwarps, attitude

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from mobobench.analysis.results import RUN, ProblemResults
-from mobobench.analysis.scale import observed_values, on_front
+from mobobench.analysis.scale import observed_values, on_front, true_values
 from mobobench.arrays import Array
 from mobobench.objective import Objective, minimized, scaled
+
+TEST_ERROR = "detail_test_error"
+"""A column that holds values for picked models alone."""
 
 
 def mahalanobis(front: Array, everything: Array, objectives: Sequence[Objective]) -> Array:
@@ -47,18 +50,31 @@ def pick(rule: Rule, values: Array, objectives: Sequence[Objective]) -> int | No
     return int(rows[np.lexsort([values[rows, 0], distances.round(12)])[0]])
 
 
-def choose_models(problem: ProblemResults) -> pd.DataFrame:
-    """A row per run and rule, with the pick's objectives and parameters. A run with no front has none."""
-    evaluations = problem.evaluations
-    values = observed_values(evaluations, problem.objectives)
-    picks = [
+def _picks(evaluations: pd.DataFrame, objectives: Sequence[Objective]) -> list[tuple[str, int]]:
+    values = observed_values(evaluations, objectives)
+    return [
         (name, rows[row])
         for rows in sorted(evaluations.groupby(RUN).indices.values(), key=min)
         for name, rule in RULES.items()
-        if (row := pick(rule, values[rows], problem.objectives)) is not None
+        if (row := pick(rule, values[rows], objectives)) is not None
     ]
+
+
+def overall_pick(evaluations: pd.DataFrame, objectives: Sequence[Objective]) -> int | None:
+    """The knee of all runs together."""
+    return pick(knee, true_values(evaluations, objectives), objectives)
+
+
+def picked_rows(evaluations: pd.DataFrame, objectives: Sequence[Objective]) -> list[int | None]:
+    return [overall_pick(evaluations, objectives), *(row for _, row in _picks(evaluations, objectives))]
+
+
+def choose_models(problem: ProblemResults) -> pd.DataFrame:
+    """A row per run and rule, with the pick's objectives and parameters. A run with no front has none."""
+    evaluations = problem.evaluations
+    picks = _picks(evaluations, problem.objectives)
     picked = evaluations.iloc[[row for _, row in picks]]
-    described = [picked.filter(regex=f"^{prefix}_") for prefix in ("objective", "true", "param")]
+    described = [picked.filter(regex=f"^{prefix}_") for prefix in ("objective", "true", "param", "detail")]
     choices = pd.concat([picked[[*RUN, "evaluation"]], *described], axis=1)
     choices.insert(0, "problem", problem.name)
     choices.insert(3, "rule", [name for name, _ in picks])

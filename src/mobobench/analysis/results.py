@@ -121,6 +121,12 @@ class ProblemResults:
     def rows(self) -> pd.DataFrame:
         return self._read("problems", self.name, "rows.parquet")
 
+    @property
+    def snapshots(self) -> pd.DataFrame | None:
+        """What GP methods believed during their first run, on a problem with one parameter."""
+        path = self.results.folder / "problems" / self.name / "snapshots.parquet"
+        return pd.read_parquet(path) if path.exists() else None
+
     @cached_property
     def scores(self) -> pd.DataFrame:
         return self.results.scores[self.results.scores["problem"] == self.name]

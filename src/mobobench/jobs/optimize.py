@@ -7,10 +7,20 @@ from pathlib import Path
 from filelock import FileLock
 
 from mobobench import provenance
-from mobobench.loop import optimize
+from mobobench.loop import Step, optimize
+from mobobench.methods.base import MethodSpec
 from mobobench.pipeline.fingerprint import code_digest, digest, entry_digest, files_digest
-from mobobench.pipeline.runs import Run, read_runs, write_runs
+from mobobench.pipeline.runs import Run, Snapshot, read_runs, write_runs
 from mobobench.study import parse_study
+from mobobench.task import Task
+
+
+def _snapshots(method: MethodSpec, task: Task, steps: list[Step]) -> list[Snapshot]:
+    if len(task.space.parameters) > 1:
+        return []
+    from mobobench.pipeline.snapshots import snapshots
+
+    return snapshots(method, task, steps)
 
 
 def main(folder: Path, settings: str, study_folder: str, data: str, output: str) -> None:
@@ -36,7 +46,7 @@ def main(folder: Path, settings: str, study_folder: str, data: str, output: str)
                 with problem.running(journals / f"{seed}.jsonl"):
                     task = study.task(spec, problem.space, seed)
                     steps = optimize(problem, method, task, spec.start_points(problem.space))
-                write_runs(path, stored := [Run.of(seed, steps, environment())])
+                write_runs(path, stored := [Run.of(seed, steps, environment(), _snapshots(method, task, steps))])
                 print(f"Seed {seed}: ran {sum(len(step.points) for step in steps)} evaluations.", flush=True)
             runs += stored
     write_runs(Path(output), runs)

@@ -1,5 +1,6 @@
 """A problem that is evaluated by running something."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -67,9 +68,15 @@ class LiveProblem(Problem):
             return Outcome(None, reply.seconds, reason=_FOLDERS.sub("", reply.error)[:400])
         timed = {objective.name: reply.seconds for objective in self._objectives if objective.measured}
         try:
-            return Outcome(read_values(reply.returned | timed, self._objectives), reply.seconds)
+            values = read_values(reply.returned | timed, self._objectives)
         except (ValueError, ArithmeticError) as error:
             return Outcome(None, reply.seconds, reason=str(error))
+        names = {objective.name for objective in self._objectives}
+        others = {key: value for key, value in reply.returned.items() if key not in names}
+        details = {
+            key: value for key, value in others.items() if isinstance(value, int | float) and math.isfinite(value)
+        }
+        return Outcome(values, reply.seconds, details=details or None)
 
     def check_design(self, points: Array, outcomes: list[Outcome]) -> None:
         if not any(outcome.values for outcome in outcomes):

@@ -70,8 +70,8 @@ def _ending(status: int) -> str:
 class FunctionCaller:
     """Keeps its worker between evaluations, and replaces one that has crashed or hung."""
 
-    def __init__(self, reference: str, launcher: Launcher) -> None:
-        self._reference, self._launcher = reference, launcher
+    def __init__(self, reference: str, launcher: Launcher, options: dict[str, Any] | None = None) -> None:
+        self._reference, self._launcher, self._options = reference, launcher, options or {}
         self._process: subprocess.Popen[bytes] | None = None
 
     def __call__(self, configuration: Configuration, seed: int) -> Reply:
@@ -82,7 +82,7 @@ class FunctionCaller:
                 return Reply(0.0, error=error)
         started = time.perf_counter()
         with suppress(BrokenPipeError):  # The answer then says how the worker ended.
-            self._requests.write(json.dumps([configuration, seed]).encode() + b"\n")
+            self._requests.write(json.dumps([configuration, seed, self._options]).encode() + b"\n")
         answer = self._receive(self._launcher.timeout)
         return Reply(**{"seconds": time.perf_counter() - started, **answer})
 

@@ -5,6 +5,7 @@ It reads a JSON request a line, and answers each on a pipe of its own, where no 
 
 import json
 import os
+import pkgutil
 import sys
 import threading
 import time
@@ -48,15 +49,16 @@ def main(reference: str, requests: str, replies: str) -> None:
         os.set_inheritable(int(pipe), False)
     with os.fdopen(int(requests)) as incoming, os.fdopen(int(replies), "w", buffering=1) as outgoing:
         try:
-            function = load_definition(Path(), reference)
+            function = load_definition(Path(), reference) if ".py:" in reference else pkgutil.resolve_name(reference)
         except Exception as error:
             print(json.dumps(_failure(error)), file=outgoing)
             return
         print("{}", file=outgoing)
         for line in incoming:
+            parameters, seed, options = json.loads(line)
             started = time.perf_counter()
             try:
-                returned = function(*json.loads(line))
+                returned = function(parameters, seed, **options)
                 seconds = time.perf_counter() - started
                 if isinstance(returned, Mapping):
                     reply: dict[str, Any] = {"returned": {str(key): _plain(value) for key, value in returned.items()}}

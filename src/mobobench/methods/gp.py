@@ -1,5 +1,6 @@
 """What every method with a Gaussian process shares: its options, and its state during a run."""
 
+from collections.abc import Callable
 from typing import Annotated, ClassVar
 
 import moocore
@@ -32,6 +33,7 @@ class GpSearcher:
     def __init__(self, method: "GpMethod", task: Task) -> None:
         self.task, self.history, self.rng = task, History(task), task.rng("method")
         self.fallbacks = 0
+        self.watcher: Callable[[Model, Acquisition], None] | None = None
         self._method, self._visited = method, Visited(task.space)
         self._model = method.new_model(task)
         self._feasibility = Feasibility(task, self._model.kernel)
@@ -100,7 +102,10 @@ class GpMethod(MethodSpec):
         """Fill `run.batch`."""
         targets = self.targets(run)
         model = run.model(targets)
-        run.batch.fill(model, self.acquisition(run, model, targets[run.history.acceptable]))
+        acquisition = self.acquisition(run, model, targets[run.history.acceptable])
+        if run.watcher:
+            run.watcher(model, acquisition)
+        run.batch.fill(model, acquisition)
 
     def check(self, objectives: tuple[Objective, ...], budget: Budget) -> None:
         if budget.evaluations > MAX_GP_EVALUATIONS:

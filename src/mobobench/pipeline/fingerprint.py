@@ -52,4 +52,4 @@ def files_digest(paths: Iterable[Path]) -> str:
 def entry_digest(entry: Entry) -> str:
     """Of a problem's or method's options, our code for it, and the user's files."""
     options = entry.model_dump_json(exclude={"name", "bounds"})
-    return digest(options, code_digest(type(entry).__module__), files_digest(entry.user_files()))
+    return digest(options, code_digest(*entry.modules), files_digest(entry.user_files()))

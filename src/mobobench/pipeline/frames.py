@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mobobench.arrays import Array
-from mobobench.pipeline.runs import Run
-from mobobench.problems.base import ProblemSpec
+from mobobench.pipeline.runs import Run, Snapshot
+from mobobench.problems.base import Problem, ProblemSpec
 from mobobench.space import Levels, Parameter, Space
 
 
@@ -32,6 +32,8 @@ def evaluation_frame(method: str, runs: list[Run], spec: ProblemSpec, space: Spa
     ]
     if any(outcome.true_values for outcome in outcomes):
         parts.append(objective_frame(spec, [outcome.true_values or missing for outcome in outcomes], "true"))
+    if any(outcome.details for outcome in outcomes):
+        parts.append(pd.DataFrame([outcome.details or {} for outcome in outcomes], dtype=float).add_prefix("detail_"))
     return pd.concat(parts, axis=1)
 
 
@@ -54,3 +56,11 @@ def parameter_frame(space: Space, points: Array) -> pd.DataFrame:
         else:
             columns[f"param_{parameter.name}"] = codes.astype(int) if parameter.integer else codes
     return pd.DataFrame(columns)
+
+
+def snapshot_frame(method: str, snapshot: Snapshot, problem: Problem) -> pd.DataFrame:
+    space, known, points = problem.space, problem.true_values, np.array(snapshot.codes)[:, None]
+    frame = pd.DataFrame({"method": method, **snapshot.model_dump(exclude={"codes"}), "truth": np.nan})
+    if known is not None and space.rows is not None:
+        frame["truth"] = np.where((rows := space.locate(points)) >= 0, known[rows, snapshot.objective], np.nan)
+    return pd.concat([frame, parameter_frame(space, points)], axis=1)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mobobench.jobs import FINISHED
 from mobobench.pipeline.plan import Plan
+from mobobench.report.numbers import counted
 
 _MAX_FAILURES_SHOWN = 10
 # Snakemake has no setting that hides these and keeps its count of finished steps.
@@ -24,7 +25,7 @@ class Messages:
                 handler.addFilter(lambda record: not str(record.msg).startswith(_CHATTER))
         study = self._study
         runs = len(study.seeds) * sum(len(study.methods_for(problem)) for problem in study.problems)
-        print(f"Study {study.name}: {runs:,} runs of {study.budget.evaluations:,} evaluations.", flush=True)
+        print(f"Study {study.name}: {counted(runs, 'run')} of {study.budget.evaluations:,} evaluations.", flush=True)
         for problem in study.problems:
             for method in study.methods:
                 if reason := method.declines(problem.targets, problem.cost_objective):
@@ -39,11 +40,17 @@ class Messages:
         logs = [log for log in sorted(self._results.glob("logs/**/*.log")) if log.stat().st_mtime >= self._started]
         endings = {log: log.read_text("utf-8", "replace").strip().rpartition("\n")[2] for log in logs}
         failed = [log for log in logs if endings[log] != FINISHED]
-        for log in failed[:_MAX_FAILURES_SHOWN]:
+        # Jobs that fail for one and the same reason give one message.
+        distinct = list({endings[log] or str(log): log for log in reversed(failed)}.values())[::-1][
+            :_MAX_FAILURES_SHOWN
+        ]
+        for log in distinct:
             job = " ".join(log.relative_to(self._results / "logs").with_suffix("").parts)
             print(f"\nThe job '{job}' failed. {endings[log]}\n  Its log: {log}")
-        if len(failed) > _MAX_FAILURES_SHOWN:
-            print(f"\n{len(failed) - _MAX_FAILURES_SHOWN} more jobs failed.")
+        if len(failed) > len(distinct):
+            print(
+                f"\n{counted(len(failed) - len(distinct), 'more job')} failed; their logs are in {self._results}/logs/."
+            )
         if shutil.disk_usage(self._results).free < 1_000_000:
             print("\nThe disk is full. Make room on it.")
         print("\nFinished runs are kept. Repeat the command to go on from them.", flush=True)

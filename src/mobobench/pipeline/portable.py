@@ -17,7 +17,8 @@ def _anchors(entry: Entry) -> dict[Path, str]:
         text for value in options for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)
     ]
     named = {Path(split_reference(text)[0] if re.fullmatch(REFERENCE, text) else text) for text in texts}
-    folders = {path.parent for path in named & set(entry.user_files()) if path.is_absolute()}
+    used = {place for path in entry.user_files() for place in [path, *path.parents]}
+    folders = {path.parent for path in named & used if path.is_absolute()}
     return {folder: f"external/{digest(str(folder))[:8]}" for folder in sorted(folders, reverse=True)}
 
 

@@ -19,13 +19,27 @@ class StoredStep(BaseModel):
     fallbacks: int
 
 
+class Snapshot(BaseModel):
+    """After `step` was told. Values are in the user's units."""
+
+    step: int
+    objective: int
+    codes: list[float]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+    """Two standard deviations from the mean."""
+    acquisition: list[float]
+
+
 class Run(BaseModel):
     seed: int
     steps: list[StoredStep]
     environment: Environment
+    snapshots: list[Snapshot] = []
 
     @classmethod
-    def of(cls, seed: int, steps: list[Step], environment: Environment) -> "Run":
+    def of(cls, seed: int, steps: list[Step], environment: Environment, snapshots: list[Snapshot]) -> "Run":
         stored = [
             StoredStep(
                 points=step.points.tolist(),
@@ -35,7 +49,7 @@ class Run(BaseModel):
             )
             for step in steps
         ]
-        return cls(seed=seed, steps=stored, environment=environment)
+        return cls(seed=seed, steps=stored, environment=environment, snapshots=snapshots)
 
 
 _RUNS = TypeAdapter(list[Run])

@@ -29,6 +29,8 @@ class Outcome:
     """What `values` would be without noise, where the two differ."""
     reason: str | None = None
     """Why it failed."""
+    details: dict[str, float] | None = None
+    """Further numbers that a live evaluation returned."""
 
 
 class Problem:

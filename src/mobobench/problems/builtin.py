@@ -94,8 +94,8 @@ def _family(use: str) -> Family:
     return FAMILIES[use.partition("/")[0]]
 
 
-class TableObjective(Named):
-    """An objective of a built-in table."""
+class OfferedObjective(Named):
+    """An objective that a built-in problem offers."""
 
     limit: float | None = None
     """The worst value that is acceptable. Evaluations past it stay off the front."""
@@ -104,18 +104,18 @@ class TableObjective(Named):
 class BuiltinTable(TableSpec):
     """A table of real training runs: HPOBench, HPOLib or NAS-Bench-201."""
 
-    objectives: Annotated[list[TableObjective], Field(min_length=1, max_length=MAX_OBJECTIVES)] = [
-        TableObjective(name="loss"),
-        TableObjective(name="cost"),
+    objectives: Annotated[list[OfferedObjective], Field(min_length=1, max_length=MAX_OBJECTIVES)] = [
+        OfferedObjective(name="loss"),
+        OfferedObjective(name="cost"),
     ]
     """One to three of the table's objectives; `mobobench list` names them."""
 
     @field_validator("objectives")
     @classmethod
-    def _known(cls, given: list[TableObjective], info: ValidationInfo) -> list[TableObjective]:
+    def _known(cls, given: list[OfferedObjective], info: ValidationInfo) -> list[OfferedObjective]:
         offered = [metric.objective.name for metric in _family(info.data["use"]).metrics]
         reject_duplicates("objective", (entry.name for entry in given))
-        return [TableObjective(name=choose("objective", entry.name, offered), limit=entry.limit) for entry in given]
+        return [OfferedObjective(name=choose("objective", entry.name, offered), limit=entry.limit) for entry in given]
 
     @classmethod
     def summary(cls, use: str) -> str:

@@ -5,17 +5,14 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from mobobench.arrays import Array
 from mobobench.errors import InputError, unknown
 from mobobench.live.processes import PLACEHOLDER, CommandCaller, FunctionCaller, Launcher
-from mobobench.objective import MAX_OBJECTIVES, LiveObjective, Objective
-from mobobench.parameters import Parameters, space_of
-from mobobench.problems.base import Problem, ProblemSpec
-from mobobench.settings import Count, choose, reject_duplicates
-from mobobench.space import Configuration, Space
+from mobobench.objective import MAX_OBJECTIVES, LiveObjective
+from mobobench.parameters import Parameter, Parameters
+from mobobench.problems.live_spec import LiveSpec
+from mobobench.settings import choose, reject_duplicates
 from mobobench.user_files import existing_file, find_definition, split_reference, with_local_imports
 
 if TYPE_CHECKING:
@@ -24,21 +21,11 @@ if TYPE_CHECKING:
 _SCRIPTS = {".py", ".sh", ".r", ".jl", ".js", ".pl", ".rb", ".m"}
 
 
-class LiveSpec(ProblemSpec):
+class _UserCode(LiveSpec):
     parameters: Parameters
     """What to tune."""
     objectives: Annotated[list[LiveObjective], Field(min_length=1, max_length=MAX_OBJECTIVES)]
     """What to optimize."""
-    start: list[Configuration] = []
-    """Configurations to try first, such as today's default. They count toward the initial design."""
-    timeout: Annotated[float, Field(gt=0)] | None = None
-    """Seconds after which an evaluation is stopped and has failed."""
-    workers: Count = 1
-    """How many evaluations of a batch run at once."""
-    threads: Count = 1
-    """How many threads an evaluation's numerical libraries may use."""
-    alone: bool | None = None
-    """Keep other jobs off the machine, so that timings are fair. By default, if an objective is `measured`."""
     cost: str | None = None
     """The objective that grows with an evaluation's cost, for methods that save on it. By default a `measured` one."""
     files: list[str] = []
@@ -49,17 +36,15 @@ class LiveSpec(ProblemSpec):
         reject_duplicates("objective", (objective.name for objective in self.objectives))
         if self.cost:
             choose("objective", self.cost, (objective.name for objective in self.objectives))
-        try:
-            points = self.start_points(Space(tuple(parameter.encoded() for parameter in self.parameters)))
-        except ValueError as error:
-            raise InputError(f"start: {error}.") from None
-        if len(np.unique(points, axis=0)) < len(points):
-            raise InputError("start: a configuration appears twice.")
         return self
 
     @property
-    def targets(self) -> tuple[Objective, ...]:
-        return tuple(Objective(**objective.model_dump(exclude={"measured"})) for objective in self.objectives)
+    def declared_parameters(self) -> list[Parameter]:
+        return self.parameters
+
+    @property
+    def declared_objectives(self) -> list[LiveObjective]:
+        return self.objectives
 
     @property
     def cost_objective(self) -> int | None:
@@ -68,25 +53,6 @@ class LiveSpec(ProblemSpec):
     @property
     def measured(self) -> list[str]:
         return [objective.name for objective in self.objectives if objective.measured]
-
-    @property
-    def runs_alone(self) -> bool:
-        return bool(self.measured) if self.alone is None else self.alone
-
-    @property
-    def cores(self) -> int:
-        return self.workers * self.threads
-
-    @property
-    def megabytes(self) -> int:
-        return super().megabytes + 1000 * self.workers
-
-    @property
-    def seconds_per_evaluation(self) -> float:
-        return self.timeout or 60.0
-
-    def start_points(self, space: Space) -> Array:
-        return np.array([space.encode(entry) for entry in self.start]).reshape(-1, len(space.parameters))
 
     def evaluation_settings(self) -> str:
         return self.model_dump_json(include={"use", "command", "timeout", "threads"})
@@ -99,17 +65,8 @@ class LiveSpec(ProblemSpec):
             existing_file(self.folder, name)
         self.user_files()  # Following the imports finds syntax errors.
 
-    def caller(self, launcher: Launcher) -> "Caller":
-        raise NotImplementedError
 
-    def load(self, folder: Path) -> Problem:
-        from mobobench.live.problem import LiveProblem
-
-        launcher = Launcher(self.folder, self.threads, self.timeout)
-        return LiveProblem(space_of(self.parameters), self.objectives, lambda: self.caller(launcher), self.workers)
-
-
-class UserFunction(LiveSpec):
+class UserFunction(_UserCode):
     """Your function: evaluate(parameters, seed) returns a dict of objective values."""
 
     def user_files(self) -> list[Path]:
@@ -119,11 +76,11 @@ class UserFunction(LiveSpec):
         find_definition(self.folder, self.use, "function")
         super().check_files()
 
-    def caller(self, launcher: Launcher) -> "Caller":
+    def caller(self, launcher: Launcher, data: Path) -> "Caller":
         return FunctionCaller(self.use, launcher)
 
 
-class UserCommand(LiveSpec):
+class UserCommand(_UserCode):
     """Your program, which prints its objectives as JSON on its last line."""
 
     command: Annotated[list[str], Field(min_length=1)]
@@ -178,5 +135,5 @@ class UserCommand(LiveSpec):
         if not shutil.which(str(self.folder / program) if "/" in program else program, path=Launcher.search_path()):
             raise InputError(f"{self.name}: the command's program {program!r} was not found, or is not executable.")
 
-    def caller(self, launcher: Launcher) -> "Caller":
+    def caller(self, launcher: Launcher, data: Path) -> "Caller":
         return CommandCaller(self.command, launcher)

@@ -11,13 +11,10 @@ from mobobench.objective import MAX_OBJECTIVES, Objective
 from mobobench.problems.base import TableSpec
 from mobobench.settings import Named, reject_duplicates
 from mobobench.space import MAX_PARAMETERS
-from mobobench.user_files import existing_file
+from mobobench.user_files import CHECKED_AT_ONCE, existing_file
 
 if TYPE_CHECKING:
     from mobobench.problems.table import Table
-
-# A larger file is read once, by the first job, and not again whenever Snakemake starts.
-_CHECKED_AT_ONCE = 20_000_000
 
 
 class Column(Named):
@@ -62,7 +59,7 @@ class UserTable(TableSpec):
         return [self.folder / self.path]
 
     def check_files(self) -> None:
-        if existing_file(self.folder, self.path).stat().st_size <= _CHECKED_AT_ONCE:
+        if existing_file(self.folder, self.path).stat().st_size <= CHECKED_AT_ONCE:
             self.read()
 
     def read(self) -> "Table":

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mobobench.analysis.choice import knee, pick
+from mobobench.analysis.choice import TEST_ERROR, overall_pick
 from mobobench.analysis.results import ProblemResults
 from mobobench.analysis.scale import on_front, true_values
 from mobobench.objective import Objective
@@ -18,6 +18,7 @@ class TradeOffs:
     """A row per trade-off, from the best first objective to the worst."""
     configurations: list[Configuration]
     knee: int | None
+    test_error: float | None
 
     @classmethod
     def of(cls, problem: ProblemResults) -> "TradeOffs":
@@ -30,8 +31,11 @@ class TradeOffs:
         for name, levels in record.mixed_values.items():
             for configuration in configurations:
                 configuration[name] = next(level for level in levels if str(level) == configuration[name])
+        if (row := overall_pick(problem.evaluations, objectives)) is None:
+            return cls(problem.name, objectives, [], [], None, None)
+        test_error = problem.evaluations.iloc[row].get(TEST_ERROR)
         return cls(
-            problem.name, objectives, values[rows].tolist(), configurations, pick(knee, values[rows], objectives)
+            problem.name, objectives, values[rows].tolist(), configurations, rows.tolist().index(row), test_error
         )
 
     @property
@@ -42,6 +46,7 @@ class TradeOffs:
         figures = listed(
             [f"{objective.name} {number(value, 4)} {objective.unit or ''}".strip() for objective, value in pairs]
         )
+        figures += "" if self.test_error is None else f". Its test error is {number(self.test_error, 4)}"
         if len(self.values) == 1:
             return f"On {self.problem}, the best model has {figures}."
         return (

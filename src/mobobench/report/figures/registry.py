@@ -1,6 +1,17 @@
 """Every figure, in the order in which the report shows them."""
 
-from mobobench.report.figures import attainment, critical_difference, effort, one_run, overall, paths, picks, progress
+from mobobench.report.figures import (
+    attainment,
+    critical_difference,
+    effort,
+    latency,
+    one_run,
+    overall,
+    paths,
+    picks,
+    posterior,
+    progress,
+)
 
 OVERALL = [critical_difference.critical_difference, overall.ranks, overall.targets, effort.overall]
 PER_PROBLEM = [
@@ -13,4 +24,6 @@ PER_PROBLEM = [
     one_run.front,
     paths.paths,
     picks.picks,
+    latency.accuracy,
+    posterior.posteriors,
 ]

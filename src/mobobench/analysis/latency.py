@@ -1,0 +1,47 @@
+"""The SUCB paper's view (Liu et al.) of a problem whose objectives are a classifier's error and its latency."""
+
+import numpy as np
+import pandas as pd
+
+from mobobench.analysis.attainment import run_fronts
+from mobobench.analysis.results import RUN, ProblemResults
+from mobobench.arrays import Array
+
+_GRID = 200
+
+
+def applies(problem: ProblemResults) -> bool:
+    used = next(entry.use for entry in problem.results.study.problems if entry.name == problem.name)
+    names = [objective.name for objective in problem.objectives]
+    return used.startswith("live/") and names == ["error", "latency"] and bool(problem.scores["igd_plus"].notna().all())
+
+
+def calls_to_converge(problem: ProblemResults) -> pd.Series:
+    """By method, the mean evaluations after the initial design until a run has 99% of its own final accuracy."""
+    curves = problem.curves.assign(accuracy=1 - problem.curves["best_error"])
+    near = curves["accuracy"] >= 0.99 * curves.groupby(RUN)["accuracy"].transform("last")
+    calls = curves[near].groupby(RUN)["evaluation"].min() - problem.results.study.budget.initial
+    return calls.clip(lower=0).groupby("method").mean()
+
+
+def mean_fronts(problem: ProblemResults) -> tuple[Array, dict[str, Array]]:
+    """Latencies, and by method the mean over seeds of the best accuracy within each. NaN until all seeds have one."""
+    fronts = run_fronts(problem, [0, 1])
+    reached = np.concatenate([front[:, 1] for runs in fronts.values() for front in runs])
+    latencies = np.geomspace(reached.min(), reached.max() * 1.05, _GRID)
+    means = {}
+    for method in problem.methods:
+        errors = [np.where(front[:, 1:] <= latencies, front[:, :1], np.inf).min(axis=0) for front in fronts[method]]
+        means[method] = np.nan_to_num(1 - np.mean(errors, axis=0), neginf=np.nan)
+    return latencies, means
+
+
+def gains(latencies: Array, ours: Array, theirs: Array) -> tuple[float, float]:
+    """The accuracy gained at equal latency, and the share of latency saved at equal accuracy.
+
+    Each is a mean over the range that both mean fronts cover. The second is NaN if there is no such range.
+    """
+    low, high = max(np.nanmin(ours), np.nanmin(theirs)), min(np.nanmax(ours), np.nanmax(theirs))
+    needed = [latencies[np.argmax(front >= np.linspace(low, high, _GRID)[:, None], axis=1)] for front in (ours, theirs)]
+    saved = 1 - np.exp(np.log(needed[0] / needed[1]).mean()) if low <= high else np.nan
+    return float(np.nanmean(ours - theirs)), float(saved)

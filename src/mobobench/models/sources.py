@@ -1,0 +1,58 @@
+"""A data set as features and labels: from a file, scikit-learn, OpenML, or UCI's red wine."""
+
+import json
+import urllib.request
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+from sklearn import datasets
+
+from mobobench.download import CACHE, download
+from mobobench.errors import InputError
+from mobobench.reading.cells import NOTHING, as_numbers, decimal_mark
+from mobobench.reading.sheet import read_sheet
+
+WINE_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality/winequality-red.csv"
+OPENML_TASKS = "https://api.openml.org/api/v1/json/task/"
+
+Labelled = tuple[pd.DataFrame, pd.Series]
+
+
+def from_file(path: Path, target: str, ignored: Sequence[str] = ()) -> Labelled:
+    """A column is numeric if all that it holds are numbers. Rows without a label are left out."""
+    frame = read_sheet(path, [target, *ignored], everything=True).drop(columns=list(ignored))
+    decimal = decimal_mark(frame)
+    for name in frame:
+        cells, numbers = frame[name], as_numbers(frame[name], decimal)
+        has_words = cells.dtype == "str" and not cells[numbers.isna()].str.lower().isin(NOTHING).all()
+        frame[name] = cells.mask(cells.isin(["", "?"])) if has_words else numbers
+    frame = frame.dropna(subset=target)
+    return frame.drop(columns=target), frame[target]
+
+
+def red_wine(checksum: str) -> Labelled:
+    """Cortez et al. (2009), UCI Machine Learning Repository."""
+    return from_file(download(WINE_URL, checksum, "winequality-red.csv"), "quality")
+
+
+def from_scikit_learn(name: str) -> Labelled:
+    return getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
+
+
+def from_openml(task: int) -> Labelled:
+    """The task's data set and target. We split it ourselves, and scikit-learn checks OpenML's checksum."""
+    try:
+        with urllib.request.urlopen(f"{OPENML_TASKS}{task}", timeout=30) as answer:
+            (source,) = [entry["data_set"] for entry in json.load(answer)["task"]["input"] if "data_set" in entry]
+        return datasets.fetch_openml(
+            data_id=int(source["data_set_id"]),
+            target_column=source["target_feature"],
+            data_home=CACHE,
+            return_X_y=True,
+            as_frame=True,
+        )
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(
+            f"OpenML's task {task} could not be downloaded ({error}). Save it as CSV, and give 'data' and 'target'."
+        ) from None
