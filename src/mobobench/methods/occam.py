@@ -22,9 +22,9 @@ from mobobench.task import Task
 
 @dataclass(frozen=True)
 class Recipe:
-    tail: float | None = 1.0
+    tail: float | None = 0.6
     """A quality's distance d from its best value becomes log(d + tail × the median d)."""
-    warp: float = 0.5
+    warp: float = 0.25
     """How far that then moves toward its normal scores."""
     unwarp: float = 1.0
     """How far the hypervolume is measured on the declared scale, and not on the warped one."""
@@ -33,13 +33,13 @@ class Recipe:
     lengthscale_prior: tuple[float, float] = (0.5, 0.6)
     """Its shift from BoTorch's mode, and its spread. BoTorch's wide one drops a parameter on too little evidence."""
     quality_margin: float = 0.5
-    resource_margin: float = 3.5
+    resource_margin: float = 6.0
     """How far the reference lies past the front, in standard deviations. With less, the front stays cheap."""
     boldness: float = 1.4
     """What standard deviations are multiplied by at the start. It falls to 1 as the budget is spent."""
     roughness: float = 1.0
     """The share of the fitted noise that counts as a chance to improve at the end. It rises from 0."""
-    thrift: float = 0.45
+    thrift: float = 0.5
     """The score is divided by this power of an evaluation's cost, and by two thirds of that power at the end."""
 
 
