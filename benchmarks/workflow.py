@@ -32,8 +32,8 @@ def overhead(quick: bool) -> None:
         print_row("dry run, 15 problems × 20 methods × 100 seeds", *timed(folder / "large.yaml", folder, "-n"), "")
         if not quick:
             study = ROOT / "config" / "studies" / "dissertation.yaml"
-            wall, cpu = timed(study, folder, "--config", "seeds=300", "--cores", "1")
+            wall, cpu = timed(study, folder, "--config", "seeds=500", "--cores", "1")
             inside = pd.read_csv(folder / "results" / "dissertation" / "scores.csv")["optimizer_seconds"].sum()
             print_row(
-                "the dissertation's study with 300 seeds, on one core", round(wall), round(cpu), f"{inside / cpu:.1%}"
+                "the dissertation's study with 500 seeds, on one core", round(wall), round(cpu), f"{inside / cpu:.1%}"
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mobobench.analysis.results import ProblemResults, Results
-from mobobench.report.figures.layout import Axis, Grid, shorten
+from mobobench.report.figures.layout import KEY_LENGTH, Axis, Grid, key_width, shorten
 from mobobench.report.figures.style import Drawing, look
 
 
@@ -26,7 +26,7 @@ def _effort(scores: pd.DataFrame, methods: list[str], unit: str) -> Drawing:
     y = Axis.around("final hypervolume regret", quartiles["hv_regret"], log=True, margin=0.08)
     order = quartiles["hv_regret"].xs(0.5, level=1).sort_values(ascending=False, kind="stable").index
     columns = 1 + len(order) // 23
-    grid = Grid(1, 1, aspect=0.68 if len(order) < 17 else 0.9, right=2.1 * min(columns, 2))
+    grid = Grid(1, 1, aspect=0.68 if len(order) < 17 else 0.9, right=key_width(list(order)) * min(columns, 2))
     grid.set_x(x)
     grid.set_y(y)
     (panel,) = grid.panels
@@ -35,7 +35,7 @@ def _effort(scores: pd.DataFrame, methods: list[str], unit: str) -> Drawing:
         style = look(method, methods)
         panel.plot(seconds, [regret[1]] * 3, [seconds[1]] * 3, regret, color=style["color"], linewidth=0.7)
         dot = {**style, "linestyle": "", "markersize": 5.5, "clip_on": False, "zorder": 3}
-        panel.plot(seconds[1], regret[1], label=shorten(method, 20), **dot)
+        panel.plot(seconds[1], regret[1], label=shorten(method, KEY_LENGTH), **dot)
     panel.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), ncols=columns, labelspacing=0.35)
     caption = f"Medians over {unit}, with lines across the middle half. The time leaves out the evaluations."
     return Drawing("effort", "Regret against the optimizer's CPU time", caption, grid.figure)

@@ -15,6 +15,7 @@ from mobobench.objective import Objective
 PAGE_WIDTH = 7.0
 """In inches, as are all lengths here."""
 _BOTTOM, _TOP, _GAP, _TITLE = 0.42, 0.14, 0.14, 0.2
+KEY_LENGTH = 20
 
 Limits = tuple[float, float]
 
@@ -51,6 +52,10 @@ class Axis:
 def shorten(text: str, length: int) -> str:
     """Without its middle, since names often differ only at their ends."""
     return text if len(text) <= length else f"{text[: length // 2]}…{text[-(length - 1) // 2 :]}"
+
+
+def key_width(names: list[str]) -> float:
+    return 0.65 + 0.08 * min(KEY_LENGTH, max(map(len, names)))
 
 
 class Grid:

@@ -7,11 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mobobench.arrays import Array
-from mobobench.report.figures.layout import Axis, Grid, shorten
+from mobobench.report.figures.layout import KEY_LENGTH, Axis, Grid, key_width, shorten
 from mobobench.report.figures.style import CLOUD, look
 
 _MAX_PER_PANEL = 8
-_KEY = 2.15
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ def heights(lines: list[Line]) -> Array:
 def line_figure(lines: list[Line], methods: list[str], x: Axis, y: Axis) -> Figure:
     """`lines` come in the order of the key. `methods` are all of the study's."""
     count = math.ceil(len(lines) / _MAX_PER_PANEL)
-    grid = Grid(count, 1, aspect=0.68 if count == 1 else 0.48, right=_KEY)
+    grid = Grid(count, 1, aspect=0.68 if count == 1 else 0.48, right=key_width([line.method for line in lines]))
     grid.set_x(x)
     grid.set_y(y)
     floor = y.limits[0] if y.log else -np.inf  # A regret of zero runs along the foot of a logarithmic axis.
@@ -46,8 +45,8 @@ def line_figure(lines: list[Line], methods: list[str], x: Axis, y: Axis) -> Figu
                 continue
             style = look(line.method, methods)
             every = max(1, len(line.x) // 7)
-            marked = range(len(line.x) - 1 - (place * every // _MAX_PER_PANEL) % every, -1, -every)
-            label = shorten(line.method, 20)
+            marked = range(len(line.x) - 1 - (place * every // len(group)) % every, -1, -every)
+            label = shorten(line.method, KEY_LENGTH)
             panel.plot(line.x, np.maximum(line.y, floor), label=label, markevery=list(marked), zorder=3, **style)
             if line.band is not None:
                 edges = np.maximum(line.band, floor)

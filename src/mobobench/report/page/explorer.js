@@ -35,7 +35,8 @@ function show(row, lead) {
 function draw(chosen) {
   const { objectives, values, configurations } = current();
   const [vertical, horizontal = vertical] = objectives;
-  const axis = (o) => ({ title: { text: plain(o.label) }, type: o.scale, zeroline: false, automargin: true });
+  const ticks = { zeroline: false, automargin: true, minorloglabels: "complete" };
+  const axis = (o) => ({ title: { text: plain(o.label) }, type: o.scale, ...ticks });
   const hover = (row) => [...describe(row), ...configurations[row].split("\n").slice(1, -1)].map(plain).join("<br>");
   const trace = {
     mode: "markers",
