@@ -12,7 +12,18 @@ problems:
   - hpobench/segment
   # - {name: naval-size, use: hpolib/naval_propulsion, objectives: [loss, size]}
 
+  # Your own model. For that, one seed and one method are enough.
+  # - name: my-model
+  #   use: "train.py:evaluate"      # evaluate(parameters: dict, seed: int) returns a dict of objective values
+  #   parameters:
+  #     - {name: lr, low: 1e-4, high: 1.0, scale: log}
+  #     - {name: depth, low: 1, high: 4, type: int}
+  #     - {name: activation, choices: [relu, tanh]}
+  #   objectives:
+  #     - {name: accuracy, goal: max}
+  #     - {name: seconds, scale: log, measured: true}
+
 methods:
   - random
-  - qnehvi
+  - occam
   # - {name: qei-70-30, use: qei, weights: [0.7, 0.3]}

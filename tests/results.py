@@ -1,7 +1,5 @@
 """Folders of made-up evaluations, for everything that reads result files alone."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 
@@ -30,7 +28,7 @@ def make_results(
 ):
     """Scored and compared. `handicaps` say how far from the front each method stays. `edit` may change evaluations."""
     rng, budget = np.random.default_rng(seed), Budget(initial=10, steps=steps, batch=4)
-    defaults = {"level": 0.05, "measures": ["hv_regret"], "baseline": None, "pairs": list(combinations(handicaps, 2))}
+    defaults = {"level": 0.05, "measures": ["hv_regret"], "baseline": None, "pairs": None}
     study = StudyRecord(
         name="made-up",
         seeds=list(range(seeds)),

@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 from mobobench import reference
 from mobobench.bundled import ROOT
 from mobobench.errors import InputError
+from mobobench.pipeline.record import study_record
 from mobobench.study_file import load_study
 
 PROBLEM, METHOD = "problems: [hpobench/segment]\n", "methods: [sobol]\n"
@@ -86,10 +87,11 @@ def test_yaml_as_people_write_it(load):
     assert (study.name, study.problems[0].name) == ("my-study", "hpobench-segment")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_letter_case_line_endings_and_encoding_do_not_matter(load, encoding):
+def test_letter_case_line_endings_and_a_byte_order_mark_do_not_matter(load):
     typed = "Problems: HPOBench/Segment\r\n\r\nMETHODS:\r\n  - Use: Sobol\r\nDesign: Sobol\r\n"
-    assert load(typed, encoding).model_dump() == load(VALID).model_dump()
+    assert load(typed, "utf-8-sig").model_dump() == load(VALID).model_dump()
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        load(typed, "utf-16")
 
 
 @pytest.mark.parametrize(
@@ -107,5 +109,5 @@ def test_the_schema_and_the_option_reference_are_current():
 
 def test_what_is_tested(load):
     study = load(PROBLEM + "methods: [sobol, qei, ehvi]\nbaseline: Sobol\nmeasures: [HV, loss, best_cost]")
-    assert study.tested_pairs == [("qei", "sobol"), ("ehvi", "sobol")]
+    assert study_record(study).tested_pairs == [("qei", "sobol"), ("ehvi", "sobol")]
     assert study.measure_columns == ["hv", "best_loss", "best_cost"]

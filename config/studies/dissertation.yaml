@@ -2,6 +2,7 @@
 name: dissertation
 seeds: 100
 budget: {initial: 10, steps: 25, batch: 4}
+measures: [hv_regret, best_loss, search_cost]
 problems:
   - hpobench/segment
 methods:

@@ -1,6 +1,5 @@
 """The study file as pydantic models. The JSON schema and the option reference are generated from them."""
 
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -113,10 +112,10 @@ class Study(Settings):
     @model_validator(mode="after")
     def _tests_are_possible(self) -> Self:
         reject_duplicates("measure", self.measure_columns)
-        reject_duplicates("pair", (" and ".join(sorted(pair)) for pair in self.tested_pairs))
-        if self.baseline and self.pairs:
+        reject_duplicates("pair", (" and ".join(sorted(pair)) for pair in self.named_pairs))
+        if self.named_baseline and self.pairs:
             raise InputError("give either 'baseline' or 'pairs', not both.")
-        for a, b in self.tested_pairs:
+        for a, b in self.named_pairs:
             if a == b:
                 raise InputError(f"pairs: {a!r} cannot be tested against itself.")
         return self
@@ -129,21 +128,19 @@ class Study(Settings):
         names = [f"best_{m}" if m.lower() in objectives and m.lower() not in _MEASURES else m for m in self.measures]
         return [choose("measure", name, columns) for name in names]
 
-    def method_named(self, name: str, key: str = "baseline") -> str:
+    def _method_named(self, name: str, key: str) -> str:
         try:
             return choose("method", name, (method.name for method in self.methods))
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
 
     @property
-    def tested_pairs(self) -> list[tuple[str, str]]:
-        names = [method.name for method in self.methods]
-        if self.pairs:
-            return [(self.method_named(a, "pairs"), self.method_named(b, "pairs")) for a, b in self.pairs]
-        if self.baseline:
-            baseline = self.method_named(self.baseline)
-            return [(name, baseline) for name in names if name != baseline]
-        return list(combinations(names, 2))
+    def named_baseline(self) -> str | None:
+        return self.baseline and self._method_named(self.baseline, "baseline")
+
+    @property
+    def named_pairs(self) -> list[tuple[str, str]]:
+        return [(self._method_named(a, "pairs"), self._method_named(b, "pairs")) for a, b in self.pairs or []]
 
     def methods_for(self, problem: ProblemSpec) -> list[MethodSpec]:
         return [method for method in self.methods if not method.declines(problem.targets, problem.cost_objective)]

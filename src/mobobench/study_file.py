@@ -47,7 +47,7 @@ def _read_yaml(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes for a study file.")
-        content = path.read_bytes()
+        content = path.read_text("utf-8-sig")
         _check_extent(content)
         return YAML(typ="safe", pure=True).load(content)
     except OSError as error:
@@ -56,15 +56,15 @@ def _read_yaml(path: Path) -> Any:
         mark = error.problem_mark or error.context_mark
         problem = " ".join(filter(None, [error.context, error.problem]))
         raise InputError(f"line {mark.line + 1}, column {mark.column + 1} is not valid YAML: {problem}.") from None
-    except YAMLError as error:
-        raise InputError(f"it is not UTF-8 text: {str(error).splitlines()[0]}.") from None
+    except (YAMLError, UnicodeDecodeError):
+        raise InputError("it is not plain UTF-8 text, which Snakemake needs. Save it as UTF-8.") from None
     except InputError:
         raise
     except (ValueError, TypeError) as error:  # YAML takes 2026-13-45 for a date, and `{{a}}` for a key.
         raise InputError(f"a value is not valid YAML ({error}). Put it in quotes.") from None
 
 
-def _check_extent(content: bytes) -> None:
+def _check_extent(content: str) -> None:
     """Measure the file with its aliases expanded, without expanding them."""
     count = 0
     sizes: dict[str, int] = {}

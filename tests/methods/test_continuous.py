@@ -47,6 +47,15 @@ def test_local_refinement_finds_an_optimum_more_closely_than_a_pool_could():
     assert values_of(case.run("ei", steps=25, batch=1)).min() < 1e-4
 
 
+def test_occam_is_not_blinded_by_diverged_runs():
+    def diverging(x, y, z):
+        return [1e30 if y > 0.8 else (x - 0.5) ** 2 + trade_off(1, y, z)[0]]
+
+    steps = Case("diverging", Formula(CUBE, diverging), TWO[:1]).run("occam", steps=40, batch=1)
+    assert values_of(steps).max() == 1e30
+    assert values_of(steps).min() < 0.01
+
+
 @pytest.mark.parametrize("batch", [1, 4])
 def test_occam_avoids_a_failing_region_and_finds_its_border(batch):
     case = Case("cliff", Formula(CUBE, lambda x, y, z: trade_off(x, y, z) if x < 0.7 else None), TWO)

@@ -73,7 +73,7 @@ def compare(results: Results) -> pd.DataFrame:
     study, measures, families = results.study, measures_of(results), []
     for problem in results.problems():
         values = {m.name: frame for m in measures if (frame := m.by_seed(problem)) is not None}
-        tests = compare_family(values, study.pairs, study.level).assign(problem=problem.name)
+        tests = compare_family(values, study.tested_pairs, study.level).assign(problem=problem.name)
         # Differences are given in the measure's own units, where larger may be better.
         flip = tests["measure"].isin([measure.name for measure in measures if measure.sign(problem) < 0])
         tests.loc[flip, ["difference", "ci_low", "ci_high"]] = -tests.loc[
@@ -82,7 +82,7 @@ def compare(results: Results) -> pd.DataFrame:
         families.append(tests)
     if len(study.problems) > 1:
         values = {measure.name: measure.by_problem(results) for measure in measures}
-        families.append(compare_family(values, study.pairs, study.level).assign(problem=ACROSS))
+        families.append(compare_family(values, study.tested_pairs, study.level).assign(problem=ACROSS))
     return pd.concat([tests for tests in families if len(tests)] or families, ignore_index=True)
 
 

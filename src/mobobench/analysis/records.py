@@ -1,5 +1,6 @@
 """The JSON files among the results."""
 
+from itertools import combinations
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -41,7 +42,14 @@ class StudyRecord(BaseModel):
     level: float
     measures: list[str]
     baseline: str | None
-    pairs: list[tuple[str, str]]
+    pairs: list[tuple[str, str]] | None
+
+    @property
+    def tested_pairs(self) -> list[tuple[str, str]]:
+        names = [method.name for method in self.methods]
+        if self.baseline:
+            return [(name, self.baseline) for name in names if name != self.baseline]
+        return self.pairs or list(combinations(names, 2))
 
 
 class Scale(BaseModel):

@@ -16,7 +16,7 @@ from mobobench.arrays import Array, Indices
 from mobobench.methods.gp import GpMethod, GpSearcher
 from mobobench.surrogate.kernel import Kernel
 from mobobench.surrogate.model import Model
-from mobobench.surrogate.transforms import compress_tail, spread, standardize, warp
+from mobobench.surrogate.transforms import compress_tail, spread, standardize, tame_diverged, warp
 from mobobench.task import Task
 
 
@@ -66,7 +66,7 @@ class Occam(GpMethod):
         return Model(plain, task.budget.evaluations, column_kernels=kernels)
 
     def targets(self, run: GpSearcher) -> Array:
-        recipe, values = self._recipe_for(run.task), run.history.scaled
+        recipe, values = self._recipe_for(run.task), tame_diverged(run.history.scaled)
         compressed = values if recipe.tail is None else compress_tail(values, recipe.tail)
         return np.where(_resources(run.task), standardize(values), warp(compressed, recipe.warp))
 
@@ -75,7 +75,12 @@ class Occam(GpMethod):
         return self.recipe if task.space.rows is not None else replace(self.recipe, warp=0.0, roughness=0.0)
 
     def acquisition(self, run: GpSearcher, model: Model, targets: Array) -> Acquisition:
-        recipe, task, values, warped = self._recipe_for(run.task), run.task, run.history.scaled, self.targets(run)
+        recipe, task, values, warped = (
+            self._recipe_for(run.task),
+            run.task,
+            tame_diverged(run.history.scaled),
+            self.targets(run),
+        )
         measured = recipe.unwarp * standardize(values) + (1 - recipe.unwarp) * warped
         unwarps = [RisingMap.through(*columns) for columns in zip(warped.T, measured.T, strict=True)]
 

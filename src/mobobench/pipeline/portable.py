@@ -33,7 +33,7 @@ def portable_options(entry: Entry) -> dict[str, Any]:
             return f"{anchors[path.parent]}/{path.name}" if path.parent in anchors else path.name
         return value
 
-    return {key: relocated(value) for key, value in entry.model_dump(mode="json").items() if value is not None}
+    return {key: relocated(value) for key, value in entry.model_dump(mode="json", exclude_none=True).items()}
 
 
 def portable_files(entry: Entry) -> dict[str, Path]:

@@ -24,8 +24,8 @@ def study_record(study: Study) -> StudyRecord:
         methods=[_entry(method) for method in study.methods],
         level=study.level,
         measures=study.measure_columns,
-        baseline=study.baseline and study.method_named(study.baseline),
-        pairs=study.tested_pairs,
+        baseline=study.named_baseline,
+        pairs=study.named_pairs or None,
         declined=[
             Declined(problem=problem.name, method=method.name, reason=reason)
             for problem in study.problems

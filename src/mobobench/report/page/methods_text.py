@@ -28,9 +28,9 @@ def methods_paragraph(results: Results) -> str:
     if len(results.tests):
         titles = listed([measure.title for measure in measures_of(results)])
         sentences.append(
-            f"Within each problem we compared {counted(len(study.pairs), 'pair')} of methods on {titles}, paired by "
-            "seed, with two-sided Wilcoxon signed-rank tests (Pratt ranks, exact null distribution) and Holm's "
-            f"correction at the {percent(study.level)} level."
+            f"Within each problem we compared {counted(len(study.tested_pairs), 'pair')} of methods on {titles}, "
+            "paired by seed, with two-sided Wilcoxon signed-rank tests (Pratt ranks, exact null distribution) and "
+            f"Holm's correction at the {percent(study.level)} level."
         )
         if len(study.problems) > 1:
             first = "Friedman's test with the Iman-Davenport correction, and then " if len(results.friedman) else ""
