@@ -30,8 +30,7 @@ class Recipe:
     """How far the hypervolume is measured on the declared scale, and not on the warped one."""
     harmonics: int = 4
     """Terms per ordered parameter in a resource's additive trend."""
-    lengthscale_prior: tuple[float, float] = (0.5, 0.6)
-    """Its shift from BoTorch's mode, and its spread. BoTorch's wide one drops a parameter on too little evidence."""
+    lengthscale_prior: tuple[float, float] = Kernel.lengthscale_prior
     quality_margin: float = 0.5
     resource_margin: float = 6.0
     """How far the reference lies past the front, in standard deviations. With less, the front stays cheap."""

@@ -18,7 +18,7 @@ from mobobench.surrogate.kernel import Hyperparameters, Kernel
 def _priors(kernel: Kernel) -> Array:
     """Center, spread, least and greatest value of each hyperparameter's logarithm, for standardized targets.
 
-    Length scales and noise have BoTorch's priors and floors (Hvarfner et al. 2024), centered on their modes.
+    The floors, the noise's prior and the length scales' growth with dimension are BoTorch's (Hvarfner et al. 2024).
     """
     dimensions = len(kernel.space.parameters)
     shift, spread = kernel.lengthscale_prior

@@ -39,8 +39,11 @@ class Kernel:
     """Embed each ordered parameter with this many terms: itself, and cosines of rising frequency."""
     additive: bool = False
     """Add the trend, which with harmonics is a smooth effect of each parameter alone."""
-    lengthscale_prior: tuple[float, float] = (0.0, math.sqrt(3))
-    """Of a length scale's logarithm: its shift from BoTorch's mode, and its standard deviation."""
+    lengthscale_prior: tuple[float, float] = (0.5, 0.6)
+    """Of a length scale's logarithm: its shift from BoTorch's mode, and its standard deviation.
+
+    BoTorch's own, √3, drops a parameter on too little evidence. Its Gamma prior of before 0.12 was this narrow.
+    """
 
     @property
     def lengthscale_count(self) -> int:
