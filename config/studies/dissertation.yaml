@@ -13,3 +13,4 @@ methods:
   - qnehvi
   - sobol
   - random
+  - occam

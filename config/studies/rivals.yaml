@@ -1,6 +1,7 @@
-# occam against Optuna's TPE on all 15 tables. It was developed on the first seven alone, with seeds 100 to 199.
-name: occam
-seeds: 20
+# occam against the two slow methods. Three seeds can show nothing on one table: read the test across problems alone.
+name: rivals
+seeds: 3
+budget: {initial: 10, steps: 25, batch: 4}
 baseline: occam
 problems:
   - hpobench/segment
@@ -18,4 +19,4 @@ problems:
   - hpolib/slice_localization
   - nasbench201/cifar100
   - nasbench201/imagenet
-methods: [occam, optuna-tpe]
+methods: [occam, optuna-gp, pesmo]
