@@ -1,6 +1,6 @@
 # Every fast multi-objective method on all 15 tables. occam was developed on the first seven, with seeds 100 to 199.
 name: leaderboard
-seeds: 20
+seeds: 12
 budget: {initial: 10, steps: 25, batch: 4}
 baseline: occam
 problems:
