@@ -44,7 +44,7 @@ def _share(method, task: Task, steps: list) -> float:
         batches.append(model.kernel.embed(np.array(run.batch.points)))
     with seeded_torch(run.rng), torch.no_grad():
         shortlisted, complete = monte_carlo_class(fitted, targets, method.noisy, 2048)(torch.tensor(np.array(batches)))
-    return float(torch.exp(shortlisted - complete))
+    return float(shortlisted / complete)
 
 
 def shortlist(quick: bool) -> None:

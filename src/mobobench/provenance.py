@@ -25,8 +25,6 @@ class Environment(BaseModel):
     blas: list[str]
     in_container: bool
     image_sha256: str | None
-    botorch_fused_kernel: bool = False
-    """BoTorch's compiled qLogEHVI kernel is never used, so that all machines take the same path."""
     packages: dict[str, str]
 
 

@@ -46,8 +46,8 @@ def test_a_points_gain_equals_the_rise_in_botorchs_batch_value(objectives, noisy
     pending, candidates = candidates[:2], candidates[2:]
     with seeded_torch(rng):
         theirs = monte_carlo_class(model.gps, targets, noisy, samples=1024)
-        before = np.exp(botorch_scores(theirs, model, pending[1:], pending[:1]))
-        expected = np.exp(botorch_scores(theirs, model, candidates, pending)) - before
+        before = botorch_scores(theirs, model, pending[1:], pending[:1])
+        expected = botorch_scores(theirs, model, candidates, pending) - before
     for point in pending:
         mean, sd = model.predict(point[None])
         ours.add(point, mean[:, 0], sd[:, 0])

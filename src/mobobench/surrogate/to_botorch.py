@@ -5,15 +5,10 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
-from botorch.acquisition.multi_objective import logei
 from botorch.models import ModelListGP, SingleTaskGP
 from gpytorch import constraints, kernels, likelihoods, settings
 
 from mobobench.surrogate.gp import GaussianProcess
-
-# BoTorch would compile a kernel at first use, for this processor alone, and can wait for ever on a stale
-# lock. Marking the attempt as made keeps every machine and container on the Python path.
-logei._load_attempted = True
 
 
 def to_botorch(gp: GaussianProcess) -> SingleTaskGP:
