@@ -104,3 +104,10 @@ def test_an_openml_task_names_its_data_set_and_target(server, tmp_path, monkeypa
     assert PROBLEMS.parse({"use": "live/svm", "data": "openml/59"}).splits().classes == 3
     with pytest.raises(InputError, match="task 60 could not be downloaded"):
         PROBLEMS.parse({"use": "live/svm", "data": "openml/60"}).splits()
+
+
+def test_the_decimal_option_settles_a_doubt_in_a_file_of_labelled_data(tmp_path):
+    (tmp_path / "data.tsv").write_text("size\tlabel\n1,234\ta\n5,678\tb\n")
+    with pytest.raises(InputError, match="Set `decimal"):
+        sources.from_file(tmp_path / "data.tsv", "label")
+    assert sources.from_file(tmp_path / "data.tsv", "label", decimal=",")[0]["size"].tolist() == [1.234, 5.678]

@@ -155,3 +155,15 @@ def test_bad_input_is_found_before_anything_runs(spec_for, settings, expected):
 def test_a_syntax_error_is_found_before_anything_runs(spec_for):
     with pytest.raises(InputError, match=r"train\.py, line 2"):
         spec_for("\ndef evaluate(:")
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_evaluation_gets_the_threads_that_its_job_asks_for(spec_for, threads):
+    code = """
+        import numpy, threadpoolctl
+
+        def evaluate(parameters, seed):
+            return {"loss": max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())}
+    """
+    spec = spec_for(code, threads=threads)
+    assert evaluate(spec, [0])[0].values == [min(spec.cores, psutil.cpu_count())]

@@ -7,7 +7,7 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 
 from mobobench.surrogate.fit import NegativeLogPosterior, fit
-from mobobench.surrogate.gp import GaussianProcess
+from mobobench.surrogate.gp import GaussianProcess, cholesky
 from mobobench.surrogate.kernel import Kernel
 from mobobench.surrogate.sweep import Sweep
 from mobobench.surrogate.to_botorch import to_botorch
@@ -78,6 +78,20 @@ def test_the_fit_finds_the_parameter_that_does_not_matter(rng):
     lengthscales = fitted(Kernel(MIXED), rng, 60).hyper.lengthscales
     assert lengthscales.argmin() == 0
     assert lengthscales.argmax() == 1
+
+
+def test_a_warm_fit_that_fails_is_retried_from_cold(rng, monkeypatch):
+    gp, failures = fitted(Kernel(MIXED), rng), [np.linalg.LinAlgError]
+
+    def fail_once(matrix):
+        if failures:
+            raise failures.pop()
+        return cholesky(matrix)
+
+    monkeypatch.setattr("mobobench.surrogate.fit.cholesky", fail_once)
+    refitted = fit(gp.kernel, gp.inputs, gp.targets, start=gp.hyper)
+    assert not failures
+    np.testing.assert_array_equal(refitted.logarithms, gp.hyper.logarithms)
 
 
 def test_believing_equals_observing_the_mean(kernel, rng):

@@ -83,6 +83,7 @@ def assert_same_evaluations(folder, native):
 @pytest.fixture(scope="module")
 def native(tmp_path_factory, study):
     folder = working_directory(tmp_path_factory.mktemp("native"), study)
+    folder.prefix = [program("unshare"), "--map-root-user", "--net"]  # No job needs a network.
     folder.call("mobobench", "run", study, "results/study/scores.csv")
     return folder
 
@@ -111,6 +112,7 @@ def test_in_the_container(contained, native):
     with contained.image.open("rb") as image:
         checksum = hashlib.file_digest(image, "sha256").hexdigest()
     assert {(used["in_container"], used["image_sha256"]) for used in environments(contained)} == {(True, checksum)}
+    assert {blas.rpartition(", ")[2] for blas in environments(contained)[0]["blas"]} == {"threads: 1"}
     assert "pytest" not in environments(contained)[0]["packages"]
 
 

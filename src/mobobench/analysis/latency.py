@@ -16,24 +16,29 @@ def applies(problem: ProblemResults) -> bool:
     return used.startswith("live/") and names == ["error", "latency"] and bool(problem.scores["igd_plus"].notna().all())
 
 
-def calls_to_converge(problem: ProblemResults) -> pd.Series:
-    """By method, the mean evaluations after the initial design until a run has 99% of its own final accuracy."""
-    curves = problem.curves.assign(accuracy=1 - problem.curves["best_error"])
+def calls_to_converge(curves: pd.DataFrame, initial: int) -> pd.DataFrame:
+    """By seed and method, the evaluations after the initial design until a run has 99% of its own final accuracy."""
+    curves = curves.assign(accuracy=1 - curves["best_error"])
     near = curves["accuracy"] >= 0.99 * curves.groupby(RUN)["accuracy"].transform("last")
-    calls = curves[near].groupby(RUN)["evaluation"].min() - problem.results.study.budget.initial
-    return calls.clip(lower=0).groupby("method").mean()
+    return (curves[near].groupby(RUN)["evaluation"].min() - initial).clip(lower=0).unstack("method")
 
 
-def mean_fronts(problem: ProblemResults) -> tuple[Array, dict[str, Array]]:
-    """Latencies, and by method the mean over seeds of the best accuracy within each. NaN until all seeds have one."""
+def accuracy_within(problem: ProblemResults) -> tuple[Array, dict[str, Array]]:
+    """Latencies, and by method each seed's best accuracy within each. NaN where it has no model that fast."""
     fronts = run_fronts(problem, [0, 1])
     reached = np.concatenate([front[:, 1] for runs in fronts.values() for front in runs])
     latencies = np.geomspace(reached.min(), reached.max() * 1.05, _GRID)
-    means = {}
+    accuracies = {}
     for method in problem.methods:
         errors = [np.where(front[:, 1:] <= latencies, front[:, :1], np.inf).min(axis=0) for front in fronts[method]]
-        means[method] = np.nan_to_num(1 - np.mean(errors, axis=0), neginf=np.nan)
-    return latencies, means
+        accuracies[method] = np.nan_to_num(1 - np.array(errors), neginf=np.nan)
+    return latencies, accuracies
+
+
+def mean_fronts(problem: ProblemResults) -> tuple[Array, dict[str, Array]]:
+    """`accuracy_within`, as the mean over seeds."""
+    latencies, accuracies = accuracy_within(problem)
+    return latencies, {method: seeds.mean(axis=0) for method, seeds in accuracies.items()}
 
 
 def gains(latencies: Array, ours: Array, theirs: Array) -> tuple[float, float]:

@@ -47,7 +47,9 @@ def check_scores(folder: Path, manifest: Manifest) -> Iterator[str]:
         except Exception as error:  # A damaged file can fail in any way that pandas, pyarrow or pydantic can.
             yield f"evaluations: the scores cannot be recomputed ({' '.join(str(error).split())[:200]})"
             return
-        for derived in [*_DERIVED, *(path.relative_to(fresh).as_posix() for path in sorted(fresh.glob("curves/*")))]:
+        # Curves are large, and a published folder may leave them out.
+        curves = [f"curves/{path.name}" for path in sorted(fresh.glob("curves/*")) if (folder / "curves").exists()]
+        for derived in [*_DERIVED, *curves]:
             read = read_csv if derived.endswith(".csv") else pd.read_parquet
             try:
                 difference = first_difference(read(folder / derived), read(fresh / derived))

@@ -40,6 +40,8 @@ class LiveModel(LiveSpec):
     """For a file: the column to predict."""
     ignore: list[str] = []
     """For a file: columns that are no features, such as an identifier."""
+    decimal: Literal[".", ","] | None = None
+    """For a file that leaves it in doubt: the decimal mark."""
     threshold: float | None = None
     """Predict whether the target is at least this. For `red-wine` it is 6."""
     objectives: Annotated[list[OfferedObjective], Field(min_length=1, max_length=MAX_OBJECTIVES)] | None = None
@@ -105,7 +107,7 @@ class LiveModel(LiveSpec):
         (kind, _, name), threshold = self.data.partition("/"), self.threshold
         try:
             if self.target is not None:
-                features, labels = sources.from_file(self.folder / self.data, self.target, self.ignore)
+                features, labels = sources.from_file(self.folder / self.data, self.target, self.ignore, self.decimal)
             elif kind == "red-wine":
                 (features, labels), threshold = sources.red_wine(WINE_CHECKSUM), 6 if threshold is None else threshold
             else:

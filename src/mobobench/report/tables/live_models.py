@@ -21,11 +21,9 @@ _CHANGES = {
 def accuracy_and_latency(problem: ProblemResults) -> Iterator[Table]:
     if not latency.applies(problem):
         return
-    baseline, calls, (latencies, fronts) = (
-        baseline_of(problem),
-        latency.calls_to_converge(problem),
-        latency.mean_fronts(problem),
-    )
+    baseline = baseline_of(problem)
+    calls = latency.calls_to_converge(problem.curves, problem.results.study.budget.initial).mean()
+    latencies, fronts = latency.mean_fronts(problem)
     rows = [(name, calls[name], *latency.gains(latencies, front, fronts[baseline])) for name, front in fronts.items()]
     yield Table(
         name="accuracy-latency",
