@@ -71,11 +71,8 @@ class Levels:
         return self.values[int(code)]
 
     def encode(self, value: Value) -> float:
-        if (
-            code := self._codes.get((isinstance(value, bool | np.bool_), value))
-            if isinstance(value, Hashable)
-            else None
-        ) is None:
+        code = self._codes.get((isinstance(value, bool | np.bool_), value)) if isinstance(value, Hashable) else None
+        if code is None:
             raise ValueError(f"{self.name!r} takes one of {reprlib.repr(list(self.values))}, not {value!r}")
         return code
 

@@ -111,3 +111,15 @@ def test_the_decimal_option_settles_a_doubt_in_a_file_of_labelled_data(tmp_path)
     with pytest.raises(InputError, match="Set `decimal"):
         sources.from_file(tmp_path / "data.tsv", "label")
     assert sources.from_file(tmp_path / "data.tsv", "label", decimal=",")[0]["size"].tolist() == [1.234, 5.678]
+
+
+def test_spellings_of_one_word_are_one_class(tmp_path):
+    (tmp_path / "data.csv").write_text("size,label\n1,good\n2,Good\n3,good.\n4,good\n5,bad\n6,\n")
+    assert sources.from_file(tmp_path / "data.csv", "label")[1].tolist() == ["good"] * 4 + ["bad"]
+
+
+@pytest.mark.parametrize("cells", [[*range(30), "about 3"], [f"{number} kg" for number in range(30)]])
+def test_numbers_with_a_slip_or_a_unit_do_not_become_categories(tmp_path, cells):
+    (tmp_path / "data.csv").write_text("size,label\n" + "".join(f"{cell},a\n" for cell in cells))
+    with pytest.raises(InputError, match="column 'size' is no plain number"):
+        sources.from_file(tmp_path / "data.csv", "label")

@@ -77,7 +77,7 @@ def test_likelihood_equals_scipys(kernel, rng):
 def test_the_fit_finds_the_parameter_that_does_not_matter(rng):
     lengthscales = fitted(Kernel(MIXED), rng, 60).hyper.lengthscales
     assert lengthscales.argmin() == 0
-    assert lengthscales.argmax() == 1
+    assert lengthscales[1] > 4 * lengthscales[0]
 
 
 def test_a_warm_fit_that_fails_is_retried_from_cold(rng, monkeypatch):

@@ -76,9 +76,8 @@ def compare(results: Results) -> pd.DataFrame:
         tests = compare_family(values, study.tested_pairs, study.level).assign(problem=problem.name)
         # Differences are given in the measure's own units, where larger may be better.
         flip = tests["measure"].isin([measure.name for measure in measures if measure.sign(problem) < 0])
-        tests.loc[flip, ["difference", "ci_low", "ci_high"]] = -tests.loc[
-            flip, ["difference", "ci_high", "ci_low"]
-        ].values
+        mirrored = -tests.loc[flip, ["difference", "ci_high", "ci_low"]].to_numpy()
+        tests.loc[flip, ["difference", "ci_low", "ci_high"]] = mirrored
         families.append(tests)
     if len(study.problems) > 1:
         values = {measure.name: measure.by_problem(results) for measure in measures}

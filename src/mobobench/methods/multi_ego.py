@@ -15,9 +15,9 @@ from mobobench.surrogate.model import Model
 def leading_rows(improvements: Array, available: Indices) -> Indices:
     """The available rows whose expected improvements, shape (m, N), no other's dominate."""
     rows = np.flatnonzero(available)
-    return (
-        rows[moocore.is_nondominated(improvements[:, rows].T, maximise=True, keep_weakly=True)] if len(rows) else rows
-    )
+    if not len(rows):
+        return rows
+    return rows[moocore.is_nondominated(improvements[:, rows].T, maximise=True, keep_weakly=True)]
 
 
 def _least_rise(model: Model, best: Array, start: Array, points: Array) -> Array:

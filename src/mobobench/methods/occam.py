@@ -74,12 +74,8 @@ class Occam(GpMethod):
         return self.recipe if task.space.rows is not None else replace(self.recipe, warp=0.0, roughness=0.0)
 
     def acquisition(self, run: GpSearcher, model: Model, targets: Array) -> Acquisition:
-        recipe, task, values, warped = (
-            self._recipe_for(run.task),
-            run.task,
-            tame_diverged(run.history.scaled),
-            self.targets(run),
-        )
+        recipe, task = self._recipe_for(run.task), run.task
+        values, warped = tame_diverged(run.history.scaled), self.targets(run)
         measured = recipe.unwarp * standardize(values) + (1 - recipe.unwarp) * warped
         unwarps = [RisingMap.through(*columns) for columns in zip(warped.T, measured.T, strict=True)]
 

@@ -58,9 +58,9 @@ class Parego(_Chebyshev):
     def acquisition(self, run: GpSearcher, model: Model, targets: Array) -> Acquisition:
         if self.criterion == "lcb":
             return ConfidenceBound(np.ones(1), self.kappa)
-        return (
-            ExpectedImprovement(targets) if self.criterion == "ei" else ProbabilityOfImprovement(targets.min(), self.xi)
-        )
+        if self.criterion == "pi":
+            return ProbabilityOfImprovement(targets.min(), self.xi)
+        return ExpectedImprovement(targets)
 
     def propose(self, run: GpSearcher) -> None:
         unit = to_unit_range(run.history.scaled)

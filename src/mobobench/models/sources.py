@@ -10,7 +10,7 @@ from sklearn import datasets
 
 from mobobench.download import CACHE, download
 from mobobench.errors import InputError
-from mobobench.reading.cells import NOTHING, Decimal, as_numbers, decimal_mark
+from mobobench.reading.cells import Decimal, as_feature, decimal_mark
 from mobobench.reading.sheet import read_sheet
 
 WINE_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality/winequality-red.csv"
@@ -20,14 +20,10 @@ Labelled = tuple[pd.DataFrame, pd.Series]
 
 
 def from_file(path: Path, target: str, ignored: Sequence[str] = (), decimal: Decimal | None = None) -> Labelled:
-    """A column is numeric if all that it holds are numbers. Rows without a label are left out."""
+    """Rows without a label are left out."""
     frame = read_sheet(path, [target, *ignored], decimal or ".", everything=True).drop(columns=list(ignored))
     decimal = decimal or decimal_mark(frame)
-    for name in frame:
-        cells, numbers = frame[name], as_numbers(frame[name], decimal)
-        has_words = cells.dtype == "str" and not cells[numbers.isna()].str.lower().isin(NOTHING).all()
-        frame[name] = cells.mask(cells.isin(["", "?"])) if has_words else numbers
-    frame = frame.dropna(subset=target)
+    frame = pd.DataFrame({name: as_feature(frame[name], decimal) for name in frame}).dropna(subset=target)
     return frame.drop(columns=target), frame[target]
 
 

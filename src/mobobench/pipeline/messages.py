@@ -41,9 +41,10 @@ class Messages:
         endings = {log: log.read_text("utf-8", "replace").strip().rpartition("\n")[2] for log in logs}
         failed = [log for log in logs if endings[log] != FINISHED]
         # Jobs that fail for one and the same reason give one message.
-        distinct = list({endings[log] or str(log): log for log in reversed(failed)}.values())[::-1][
-            :_MAX_FAILURES_SHOWN
-        ]
+        by_reason: dict[str, Path] = {}
+        for log in failed:
+            by_reason.setdefault(endings[log] or str(log), log)
+        distinct = list(by_reason.values())[:_MAX_FAILURES_SHOWN]
         for log in distinct:
             job = " ".join(log.relative_to(self._results / "logs").with_suffix("").parts)
             print(f"\nThe job '{job}' failed. {endings[log]}\n  Its log: {log}")

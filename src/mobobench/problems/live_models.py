@@ -86,9 +86,8 @@ class LiveModel(LiveSpec):
         return (*super().modules, self.module)
 
     def evaluation_settings(self) -> str:
-        return self.model_dump_json(
-            exclude={"name", "bounds", "objectives", "start", "workers", "alone"}
-        ) + code_digest(self.module, "mobobench.models.sources")
+        options = self.model_dump_json(exclude={"name", "bounds", "objectives", "start", "workers", "alone"})
+        return options + code_digest(self.module, "mobobench.models.sources")
 
     def built_in_checksums(self) -> dict[str, str]:
         return {self.data: WINE_CHECKSUM} if self.data == "red-wine" else {}
@@ -110,10 +109,10 @@ class LiveModel(LiveSpec):
                 features, labels = sources.from_file(self.folder / self.data, self.target, self.ignore, self.decimal)
             elif kind == "red-wine":
                 (features, labels), threshold = sources.red_wine(WINE_CHECKSUM), 6 if threshold is None else threshold
+            elif kind == "sklearn":
+                features, labels = sources.from_scikit_learn(name.lower())
             else:
-                features, labels = (
-                    sources.from_scikit_learn(name.lower()) if kind == "sklearn" else sources.from_openml(int(name))
-                )
+                features, labels = sources.from_openml(int(name))
             if threshold is not None and labels.dtype.kind not in "if":
                 raise InputError(f"'threshold' needs numbers, but {labels.name!r} holds words.")
             return make_splits(features, labels if threshold is None else labels >= threshold)

@@ -15,12 +15,20 @@ NOTHING = ["", "-", "–", "?", "nan", "na", "n/a", "#n/a", "null", "none", "nat
 """What stands for a missing value, in lower case."""
 _MARKS: tuple[Decimal, ...] = (".", ",")
 _NOT_FINITE = ["inf", "+inf", "-inf", "infinity", "-infinity", "#div/0!", "#num!", "#value!"]
+_MAX_NUMBERED_CATEGORIES = 15
 _SPACES = " \u00a0\u202f'’"
 _AMBIGUOUS = r"[+−-]?[1-9]\d{0,2}[.,]\d{3} ?%?"
 
 
 def comparable(text: object) -> str:
     return unicodedata.normalize("NFKC", " ".join(str(text).split())).casefold()
+
+
+def commonest_spellings(words: pd.Series) -> dict[str, str]:
+    """Spellings that differ only in letter case, Unicode form or a final full stop mean the commonest of them."""
+    commonest: dict[str, str] = {}
+    ranked = words.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    return {word: commonest.setdefault(comparable(word).rstrip("."), word) for word in ranked}
 
 
 def _pattern(decimal: str) -> str:
@@ -89,6 +97,21 @@ def as_measurements(column: pd.Series, decimal: Decimal) -> pd.Series:
                 "Leave the cell empty if the evaluation failed."
             )
     return values.where(np.isfinite(values))
+
+
+def as_feature(column: pd.Series, decimal: Decimal) -> pd.Series:
+    """Numbers if it holds nothing else, and otherwise categories. NaN where a value is missing."""
+    numbers = as_numbers(column, decimal)
+    if column.dtype != "str" or (words := column[numbers.isna() & ~column.str.lower().isin(NOTHING)]).empty:
+        return numbers
+    # A unit or a slip would otherwise turn every number into a category of its own.
+    filled = column[~column.str.lower().isin(NOTHING)]
+    if filled.str.match(r"\W{0,3}\d").mean() > 0.9 and filled.nunique() > _MAX_NUMBERED_CATEGORIES:
+        raise InputError(
+            f"{_where(column.name, words)} is no plain number, though the column looks numeric. "
+            "Correct it, or name the column in 'ignore'."
+        )
+    return column.map(commonest_spellings(column)).mask(column.isin(["", "?"]))
 
 
 def check_positive(values: pd.Series) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mobobench.arrays import Array
 from mobobench.errors import InputError
-from mobobench.reading.cells import Decimal, as_numbers, check_positive, comparable
+from mobobench.reading.cells import Decimal, as_numbers, check_positive, commonest_spellings, comparable
 from mobobench.space import MAX_CATEGORIES, Levels, Parameter, Range, Value
 
 # With more distinct numbers than this, a column is a sample from a range and not a grid.
@@ -31,10 +31,10 @@ def read_parameter(column: pd.Series, log: bool, decimal: Decimal) -> tuple[Para
             f"column {name!r} has {text.nunique():,} different words, such as {text.iloc[0][:40]!r}, "
             f"past the limit of {MAX_CATEGORIES} for a parameter."
         )
-    # Spellings that differ only in letter case, Unicode form or a final full stop mean the commonest of them.
-    spellings = dict(_SPECIAL)
-    commonest_first = text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    meanings = {word: spellings.setdefault(comparable(word).rstrip("."), word) for word in commonest_first}
+    meanings = {
+        word: _SPECIAL.get(comparable(word).rstrip("."), commonest)
+        for word, commonest in commonest_spellings(text).items()
+    }
     words = sorted(set(meanings.values()), key=str)
     codes = np.empty(len(column))
     codes[is_number] = ranks

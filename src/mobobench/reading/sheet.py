@@ -74,9 +74,8 @@ def _positions(header: Sequence[object], names: Sequence[str], everything: bool)
     found = {}
     for name in names:
         places = [place for place, title in enumerate(titles) if title == name]
-        if not (
-            places := places or [place for place, title in enumerate(titles) if comparable(title) == comparable(name)]
-        ):
+        places = places or [place for place, title in enumerate(titles) if comparable(title) == comparable(name)]
+        if not places:
             if "\ufffd" in "".join(titles):
                 raise InputError(f"it has no column {name!r}, and is not UTF-8 text. Save the file as CSV UTF-8.")
             raise unknown("column", name, filter(None, titles))
