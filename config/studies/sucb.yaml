@@ -2,6 +2,7 @@
 name: sucb
 seeds: 10
 budget: {initial: 5, steps: 15, batch: 1}
+seeds_per_job: 10
 baseline: ei
 measures: [hv_regret, best_error]
 problems:
