@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: help install run test bench bench-quick lint docs pins
+.PHONY: help install run test bench bench-quick lint docs publish pins
 
 help:  ## List these targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -31,8 +31,13 @@ lint: $(READY)  ## Check style, types and the workflow
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-docs: $(READY)  ## Regenerate the JSON schema and the option reference
+docs: $(READY)  ## Regenerate the JSON schema, the option reference and the tables of findings
 	$(BIN)/python -m mobobench.reference
+	$(BIN)/python -m publication
+
+publish: $(READY)  ## Run config/studies/NAME.yaml, and copy its results to results/published/
+	$(BIN)/snakemake --cores all --configfile "config/studies/$(NAME).yaml"
+	$(BIN)/python -m publication "results/$(NAME)"
 
 pins:  ## Pin the versions that .venv holds now
 	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt

@@ -1,0 +1,1 @@
+"""Each paper's claims, measured on the published results."""
