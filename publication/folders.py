@@ -19,7 +19,7 @@ MAIN_FIGURES = {
     "rivals": ["all/*"],
     "sucb": ["*/accuracy", "*/mean-front"],
     "damped-cosine": ["*/posterior-*", "*/best-1"],
-    "compression": ["*/attainment-1-2"],
+    "compression": ["*/attainment-12"],
 }
 
 

@@ -16,8 +16,13 @@ def claims() -> Iterator[Claim]:
         "+.1f",
     )
     for what, quality in (("size", "smaller"), ("latency", "faster")):
-        saved = mean(1 - changes[f"detail_quantization_{what}"].dropna())
-        yield Claim.about(f"8-bit weights make it {quality}", f"{what.capitalize()} saved", {"": saved}, ".0%")
+        yield Claim.about(
+            f"8-bit weights make it {quality}",
+            f"{what.capitalize()}, as a multiple of before",
+            {"": mean(changes[f"detail_quantization_{what}"].dropna())},
+            ".2f",
+            lambda ratio: ratio.stays_within(1),
+        )
     yield Claim.about(
         "They cost under half a point of accuracy",
         "Points gained",
