@@ -14,7 +14,7 @@ from mobobench.objective import MAX_OBJECTIVES, Objective, minimized, read_value
 from mobobench.parameters import Parameters, space_of
 from mobobench.search.history import History, Visited
 from mobobench.search.sampling import sampler
-from mobobench.settings import Count, Seed, Settings, explain
+from mobobench.settings import Count, Seed, Settings, choose, explain
 from mobobench.space import Configuration
 from mobobench.study import MethodEntry
 from mobobench.task import Budget, Task
@@ -27,6 +27,7 @@ class _Arguments(Settings):
     evaluations: Count
     initial: Count
     seed: Seed
+    cost: str | None
 
 
 class Optimizer:
@@ -50,16 +51,23 @@ class Optimizer:
         evaluations: int = 100,
         initial: int = 10,
         seed: int = 0,
+        cost: str | None = None,
     ) -> None:
-        """`evaluations` is how many you plan, by which a method paces itself. The first `initial` are Sobol points."""
-        given = {"parameters": parameters, "objectives": objectives, "method": method}
+        """`evaluations` is how many you plan, by which a method paces itself. The first `initial` are Sobol points.
+
+        `cost` names the objective that grows with an evaluation's cost, for methods that save on it.
+        """
+        given = {"parameters": parameters, "objectives": objectives, "method": method, "cost": cost}
         try:
             checked = _Arguments.model_validate(given | {"evaluations": evaluations, "initial": initial, "seed": seed})
         except ValidationError as error:
             raise InputError(explain(error)) from None
         budget = Budget(initial=checked.initial, steps=max(1, checked.evaluations - checked.initial), batch=1)
-        self._task = task = Task(space_of(checked.parameters), tuple(checked.objectives), budget, checked.seed)
-        if reason := checked.method.declines(task.objectives, None):
+        names = [objective.name for objective in checked.objectives]
+        costly = names.index(choose("objective", checked.cost, names)) if checked.cost else None
+        space = space_of(checked.parameters)
+        self._task = task = Task(space, tuple(checked.objectives), budget, checked.seed, cost_objective=costly)
+        if reason := checked.method.declines(task.objectives, costly):
             raise InputError(f"{checked.method.name} cannot serve this problem: {reason}.")
         checked.method.check(task.objectives, budget)
         checked.method.import_libraries()

@@ -4,6 +4,7 @@ import ast
 import importlib.util
 import re
 import sys
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ REFERENCE = r"(.+\.py):([^:/]+)"
 """A name within a file, such as `train.py:evaluate`."""
 CHECKED_AT_ONCE = 20_000_000
 """A data file of more bytes is read once, by the first job, and not again whenever Snakemake starts."""
+_MAX_FILES = 10_000
 
 
 def existing_file(folder: Path, name: str) -> Path:
@@ -21,6 +23,13 @@ def existing_file(folder: Path, name: str) -> Path:
         hint = str(unknown("file", path.name, beside)).partition(f"{path.name!r}.")[2].partition(" Choose")[0]
         raise InputError(f"there is no file {name!r}.{hint} Paths are relative to the study file.")
     return path
+
+
+def files_below(folder: Path) -> list[Path]:
+    found = list(islice((p for p in folder.rglob("*") if p.is_file() and p.suffix != ".pyc"), _MAX_FILES + 1))
+    if len(found) > _MAX_FILES:
+        raise InputError(f"{folder.name!r} holds more than the limit of {_MAX_FILES:,} files. Name an index of them.")
+    return sorted(found)
 
 
 def split_reference(reference: str) -> tuple[str, str]:
@@ -66,20 +75,32 @@ def imported_names(tree: ast.AST) -> set[str]:
     return names
 
 
-def with_local_imports(script: Path) -> list[Path]:
-    """The script, and the files beside or below it that it imports, directly or not."""
-    found, waiting = [], [script]
+def _module_files(base: Path, name: str) -> list[Path]:
+    """The files that importing a dotted name could run."""
+    places = list(accumulate(filter(None, name.split(".")), Path.joinpath, initial=base))[1:]
+    return [file for place in places for file in (place.with_suffix(".py"), place / "__init__.py")]
+
+
+def _follow_imports(waiting: list[Path], root: Path) -> list[Path]:
+    found = []
     while waiting:
         if (path := waiting.pop()) in found or not path.is_file():
             continue
         found.append(path)
         for name in sorted(imported_names(_parse(path))):
             depth = len(name) - len(name.lstrip("."))
-            module = path.parents[depth - 1] if depth else script.parent
-            for part in filter(None, name.split(".")):
-                module /= part
-                waiting += [module.with_suffix(".py"), module / "__init__.py"]
+            waiting += _module_files(path.parents[depth - 1] if depth else root, name)
     return found
+
+
+def with_local_imports(script: Path) -> list[Path]:
+    """The script, and the files beside or below it that it imports, directly or not."""
+    return _follow_imports([script], script.parent)
+
+
+def module_with_local_imports(folder: Path, name: str) -> list[Path]:
+    """The same for `python -m name`. Nothing, if the module is an installed one."""
+    return _follow_imports(_module_files(folder, f"{name}.__main__"), folder)
 
 
 def load_definition(folder: Path, reference: str) -> Any:

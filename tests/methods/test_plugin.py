@@ -3,6 +3,7 @@ import pytest
 from mobobench import Optimizer
 from mobobench.errors import InputError
 from mobobench.loop import optimize
+from mobobench.pipeline.portable import portable_options
 from mobobench.registry import METHODS
 from tests.tables import made_up
 
@@ -74,3 +75,18 @@ def test_ask_and_tell_from_python_goes_past_its_plan_and_takes_failures_in_any_o
     assert all(result["gain"] == p["x"] + p["big"] for p, result in optimizer.front())
     with pytest.raises(ValueError, match="'size' is missing"):
         optimizer.tell(optimizer.ask(), [{"gain": 1}])
+
+
+def test_the_cost_can_be_named_from_python():
+    arguments = [{"name": "x", "low": 0, "high": 1}], ["error", "seconds"], "ei-per-second"
+    with pytest.raises(InputError, match="needs the cost"):
+        Optimizer(*arguments)
+    optimizer = Optimizer(*arguments, initial=4, cost="seconds")
+    for _ in range(10):
+        optimizer.tell(batch := optimizer.ask(), [{"error": abs(p["x"] - 0.5), "seconds": 1 + p["x"]} for p in batch])
+    assert optimizer.front()[0][0]["x"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_an_option_that_is_null_reaches_the_archive(tmp_path):
+    (tmp_path / "mine.py").write_text(TEMPLATE.format(answer="[]"))
+    assert portable_options(METHODS.parse({"use": "mine.py:Mine", "step": None}, tmp_path))["step"] is None

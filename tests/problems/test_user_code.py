@@ -3,6 +3,7 @@
 import json
 import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -136,6 +137,7 @@ def test_a_journal_with_a_cut_line_keeps_the_rest(spec_for, tmp_path):
         ({"use": "train.py:evalute"}, "Did you mean 'evaluate'"),
         ({"use": "train.py"}, "lacks the name"),
         ({"files": ["data.csv"]}, "no file 'data.csv'"),
+        ({"files": ["."]}, "holds the study"),
         ({"parameters": [{"name": "x", "low": 2, "high": 1}]}, "low: 2 above high: 1"),
         ({"parameters": [{"name": "x", "low": 0, "high": 1, "scale": "log"}]}, "above zero"),
         ({"parameters": [{"name": "x", "low": 0}]}, "needs 'low' and 'high'"),
@@ -167,3 +169,28 @@ def test_an_evaluation_gets_the_threads_that_its_job_asks_for(spec_for, threads)
     """
     spec = spec_for(code, threads=threads)
     assert evaluate(spec, [0])[0].values == [min(spec.cores, psutil.cpu_count())]
+
+
+def test_a_script_beside_a_study_in_the_working_directory_is_found(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("train.sh").write_text("#!/bin/sh\necho '{\"loss\": '$1'}'")
+    Path("train.sh").chmod(0o755)
+    settings = {"use": "command", "command": ["./train.sh", "{x}"], "parameters": X, "objectives": ["loss"]}
+    (spec := PROBLEMS.parse(settings, Path())).prepare(tmp_path)
+    assert evaluate(spec, [3])[0].values == [3]
+
+
+def test_a_module_and_a_folder_of_data_are_the_users_files(spec_for, tmp_path):
+    contents = {"kit/__main__.py": "import helper\nfrom . import net", "kit/net.py": "", "data/a/b.csv": ""}
+    for name, content in contents.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    spec = spec_for("", use="command", command=["python", "-m", "kit", "{x}"], files=["data"])
+    assert set(spec.user_files()) == {tmp_path / name for name in [*contents, "helper.py"]}
+
+
+def test_times_are_taken_again_when_the_machine_is_shared_differently(spec_for):
+    def kinds(**settings):
+        return len({spec_for(SHAKY, workers=workers, **settings).evaluation_settings() for workers in (1, 2)})
+
+    assert (kinds(), kinds(alone=True), kinds(objectives=[{"name": "time", "measured": True}])) == (1, 2, 2)

@@ -107,6 +107,7 @@ def test_numbers_keep_their_spacing_and_words_are_categories(read):
         (CLEAN.replace("0.25\n", "-1\n"), "'seconds' has -1 in row 6"),
         (CLEAN.replace("0.75", "good"), "'good' in row 3, column 'accuracy'"),
         (CLEAN.replace("90.0", "1:30"), "neither a number nor a duration"),
+        (CLEAN.replace("90.0", '"1,5 s"'), "has a decimal point, but"),
         (CLEAN.replace("0.75", "0,75"), "row 3 has 7 cells"),
         (EUROPEAN.replace("0,75", "0.75"), "has a decimal point, but"),
         ("λ;depth;kind;accuracy;seconds\n1;2;a;3;1,200\n", "'1,200' in row 2, column 'seconds' is ambiguous"),
@@ -124,6 +125,27 @@ def test_a_bad_table_gets_a_message_that_names_the_cause(read, content, expected
 def test_the_decimal_option_settles_a_doubt(read):
     content = "λ;depth;kind;accuracy;seconds\n1;2;a;3;1,200\n"
     assert [read(content, decimal=mark).true_values[0, 1] for mark in ".,"] == [1200, 1.2]
+
+
+@pytest.mark.parametrize("duration", ["61,5 s", "1m 1,5s", "0:01:01,500"])
+def test_durations_alone_can_show_a_decimal_comma(read, duration):
+    content = f"λ;depth;kind;accuracy;seconds\n1;2;a;3;{duration}\n"
+    assert read(content).true_values[0, 1] == 61.5
+
+
+def test_a_comma_is_not_dropped_from_a_duration(read):
+    with pytest.raises(InputError, match="neither a number nor a duration"):
+        read(CLEAN.replace("90.0", '"1,5 s"'), decimal=".")
+
+
+@pytest.mark.parametrize("delimiter", ";\t")
+def test_a_name_may_hold_a_comma(read, delimiter):
+    assert contents(read(EUROPEAN.replace("trial", "trial, in order").replace(";", delimiter))) == EXPECTED
+
+
+def test_lists_of_sizes_stay_text(read):
+    content = CLEAN.replace("relu", '"64,32"').replace("tanh", '"128,128"')
+    assert read(content, decimal=".").parameters[2].values == ("128,128", "64,32")
 
 
 def test_a_table_past_the_limit_is_refused(read, monkeypatch):

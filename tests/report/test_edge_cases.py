@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from mobobench.objective import Objective
+from mobobench.report.page.methods_text import methods_paragraph
+from mobobench.report.trade_offs import TradeOffs
 from tests.results import LOSS_AND_COST, make_report, make_results
 
 TWO = {"a": 0, "b": 1}
@@ -62,3 +64,16 @@ def test_the_report_says_what_could_not_be_compared(case, tmp_path):
         assert not re.search(r"\b(nan|NaN|inf|None)\b", text)
     runs = sum(len(problem.methods) for problem in results.problems()) * len(results.study.seeds)
     assert len(results.scores) == runs
+
+
+def test_a_whole_number_among_fractions_is_recommended_as_one(tmp_path):
+    results = make_results(tmp_path, {"a": 0}, seeds=1, edit=lambda frame: frame.assign(param_kind=1.0))
+    (problem,) = results.problems()
+    problem.record.mixed_values["kind"] = (0.5, 1)
+    assert {repr(configuration["kind"]) for configuration in TradeOffs.of(problem).configurations} == {"1"}
+
+
+@pytest.mark.parametrize(("problems", "expected"), [(3, "permutation"), (10, "Iman-Davenport")])
+def test_the_methods_paragraph_names_the_test_that_gave_the_p_value(tmp_path, problems, expected):
+    results = make_results(tmp_path, dict.fromkeys("abc", 0), [f"p{n}" for n in range(problems)], seeds=1, steps=1)
+    assert expected in methods_paragraph(results)

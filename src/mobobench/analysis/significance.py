@@ -77,6 +77,10 @@ class Friedman:
     """From Iman and Davenport's F. With few problems, where that is too small, from permutations."""
 
 
+def needs_permutations(problems: int, iman_davenport: float) -> bool:
+    return problems < _PERMUTE_BELOW or math.isnan(iman_davenport)
+
+
 def friedman(values: Array) -> Friedman:
     """`values` has a row per problem and a column per method."""
     problems, methods = values.shape
@@ -87,7 +91,7 @@ def friedman(values: Array) -> Friedman:
     chi_squared = 12 * observed / (problems * methods * (methods + 1))
     slack = problems * (methods - 1) - chi_squared
     f = (problems - 1) * chi_squared / slack if slack > 1e-9 else math.nan
-    if problems < _PERMUTE_BELOW or math.isnan(f):
+    if needs_permutations(problems, f):
         rng = np.random.default_rng(0)
         totals = sum(rng.permuted(np.tile(row, (_PERMUTATIONS, 1)), axis=1) for row in ranks)
         p = (1 + (np.square(totals).sum(axis=1) >= observed).sum()) / (1 + _PERMUTATIONS)

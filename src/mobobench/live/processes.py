@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -130,12 +131,14 @@ class CommandCaller:
             started = time.perf_counter()
             try:
                 process = self._launcher.start(arguments, stdout=output, stderr=errors)
-                process.wait(self._launcher.timeout)
             except OSError as error:
                 return Reply(0.0, error=f"{arguments[0]!r} could not start: {error.strerror}")
-            except subprocess.TimeoutExpired as expired:
+            # Given a timeout, Popen.wait polls, which would round measured times up to steps of 50 ms.
+            (waiter := threading.Thread(target=process.wait, daemon=True)).start()
+            waiter.join(timeout := self._launcher.timeout)
+            if waiter.is_alive():
                 _kill(process)
-                return Reply(time.perf_counter() - started, error=f"it timed out after {expired.timeout:g} s")
+                return Reply(time.perf_counter() - started, error=f"it timed out after {timeout:g} s")
             seconds, last_line, complaint = time.perf_counter() - started, _last_line(_tail(output)), _tail(errors)
         print(complaint, end="", file=sys.stderr)
         if process.returncode:

@@ -6,7 +6,7 @@ import pandas as pd
 from mobobench.arrays import Array
 from mobobench.pipeline.runs import Run, Snapshot
 from mobobench.problems.base import Problem, ProblemSpec
-from mobobench.space import Levels, Parameter, Space
+from mobobench.space import Levels, Space
 
 
 def evaluation_frame(method: str, runs: list[Run], spec: ProblemSpec, space: Space) -> pd.DataFrame:
@@ -41,17 +41,17 @@ def objective_frame(spec: ProblemSpec, values: object, prefix: str = "objective"
     return pd.DataFrame(values, columns=[f"{prefix}_{objective.name}" for objective in spec.targets], dtype=float)
 
 
-def is_mixed(parameter: Parameter) -> bool:
-    """Whether its values fit no one type of column, and so are stored as text."""
-    kinds = {type(value) for value in parameter.values} if isinstance(parameter, Levels) else set()
-    return not (kinds <= {int, float} or kinds in ({str}, {bool}))
+def is_mixed(parameter: Levels) -> bool:
+    """Whether no column keeps its values' types. They are stored as floats if all are numbers, and else as text."""
+    return set(map(type, parameter.values)) not in ({int}, {float}, {str}, {bool})
 
 
 def parameter_frame(space: Space, points: Array) -> pd.DataFrame:
     columns = {}
     for parameter, codes in zip(space.parameters, points.T, strict=True):
         if isinstance(parameter, Levels):
-            values = [str(value) for value in parameter.values] if is_mixed(parameter) else parameter.values
+            as_text = is_mixed(parameter) and set(map(type, parameter.values)) != {int, float}
+            values = [str(value) for value in parameter.values] if as_text else parameter.values
             columns[f"param_{parameter.name}"] = np.array(values)[codes.astype(int)]
         else:
             columns[f"param_{parameter.name}"] = codes.astype(int) if parameter.integer else codes

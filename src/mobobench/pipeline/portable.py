@@ -33,7 +33,8 @@ def portable_options(entry: Entry) -> dict[str, Any]:
             return f"{anchors[path.parent]}/{path.name}" if path.parent in anchors else path.name
         return value
 
-    return {key: relocated(value) for key, value in entry.model_dump(mode="json", exclude_none=True).items()}
+    nulls = {key: None for key, value in (entry.model_extra or {}).items() if value is None}
+    return {key: relocated(value) for key, value in entry.model_dump(mode="json", exclude_none=True).items()} | nulls
 
 
 def portable_files(entry: Entry) -> dict[str, Path]:

@@ -87,7 +87,7 @@ class LiveModel(LiveSpec):
 
     def evaluation_settings(self) -> str:
         options = self.model_dump_json(exclude={"name", "bounds", "objectives", "start", "workers", "alone"})
-        return options + code_digest(self.module, "mobobench.models.sources")
+        return options + self.timing_conditions + code_digest(self.module, "mobobench.models.sources")
 
     def built_in_checksums(self) -> dict[str, str]:
         return {self.data: WINE_CHECKSUM} if self.data == "red-wine" else {}

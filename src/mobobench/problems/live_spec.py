@@ -62,6 +62,11 @@ class LiveSpec(ProblemSpec):
         return bool(self.measured) if self.alone is None else self.alone
 
     @property
+    def timing_conditions(self) -> str:
+        """Where times count, evaluations that shared the machine differently cannot be reused."""
+        return f"{self.workers} {self.runs_alone}" if self.measured or self.runs_alone else ""
+
+    @property
     def cores(self) -> int:
         return self.workers * self.threads
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -13,7 +14,14 @@ from mobobench.objective import MAX_OBJECTIVES, LiveObjective
 from mobobench.parameters import Parameter, Parameters
 from mobobench.problems.live_spec import LiveSpec
 from mobobench.settings import choose, reject_duplicates
-from mobobench.user_files import existing_file, find_definition, split_reference, with_local_imports
+from mobobench.user_files import (
+    existing_file,
+    files_below,
+    find_definition,
+    module_with_local_imports,
+    split_reference,
+    with_local_imports,
+)
 
 if TYPE_CHECKING:
     from mobobench.live.problem import Caller
@@ -29,7 +37,7 @@ class _UserCode(LiveSpec):
     cost: str | None = None
     """The objective that grows with an evaluation's cost, for methods that save on it. By default a `measured` one."""
     files: list[str] = []
-    """Data and other files that evaluations read. Changing one repeats the runs, and archives include them."""
+    """Files and folders that evaluations read. Changing one repeats the runs, and archives include them."""
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -55,14 +63,18 @@ class _UserCode(LiveSpec):
         return [objective.name for objective in self.objectives if objective.measured]
 
     def evaluation_settings(self) -> str:
-        return self.model_dump_json(include={"use", "command", "timeout", "threads"})
+        return self.model_dump_json(include={"use", "command", "timeout", "threads"}) + self.timing_conditions
 
     def user_files(self) -> list[Path]:
-        return [self.folder / name for name in self.files]
+        named = [self.folder / name for name in self.files]
+        return [file for path in named for file in (files_below(path) if path.is_dir() else [path])]
 
     def check_files(self) -> None:
         for name in self.files:
-            existing_file(self.folder, name)
+            if not (path := self.folder / name).is_dir():
+                existing_file(self.folder, name)
+            elif self.folder.resolve().is_relative_to(path.resolve()):
+                raise InputError(f"files: {name!r} holds the study and its results. Name the data's own folder.")
         self.user_files()  # Following the imports finds syntax errors.
 
 
@@ -121,6 +133,8 @@ class UserCommand(_UserCode):
     def user_files(self) -> list[Path]:
         scripts = [path for name in self._scripts() if (path := self.folder / name).is_file()]
         code = [file for path in scripts for file in (with_local_imports(path) if path.suffix == ".py" else [path])]
+        modules = [name for flag, name in pairwise(self.command) if flag == "-m" and re.fullmatch(r"[\w.]+", name)]
+        code += [file for name in modules for file in module_with_local_imports(self.folder, name)]
         return [*code, *super().user_files()]
 
     def check_files(self) -> None:
@@ -132,7 +146,8 @@ class UserCommand(_UserCode):
     def prepare(self, folder: Path) -> None:
         """The program is looked for where the jobs run, which may be a container."""
         program = self.command[0]
-        if not shutil.which(str(self.folder / program) if "/" in program else program, path=Launcher.search_path()):
+        place = str(self.folder.absolute() / program) if "/" in program else program
+        if not shutil.which(place, path=Launcher.search_path()):
             raise InputError(f"{self.name}: the command's program {program!r} was not found, or is not executable.")
 
     def caller(self, launcher: Launcher, data: Path) -> "Caller":

@@ -18,6 +18,7 @@ _NOT_FINITE = ["inf", "+inf", "-inf", "infinity", "-infinity", "#div/0!", "#num!
 _MAX_NUMBERED_CATEGORIES = 15
 _SPACES = " \u00a0\u202f'’"
 _AMBIGUOUS = r"[+−-]?[1-9]\d{0,2}[.,]\d{3} ?%?"
+_DURATION = r"^(?:.*\d:\d\d:|(?:\d+ ?[dhm][a-z]* ?)*)(\d[\d.,]*)[ \xa0]?(?:[µmn]?s|m|(?:sec|min|h)[a-z]*)?$"
 
 
 def comparable(text: object) -> str:
@@ -44,6 +45,9 @@ def decimal_mark(frame: pd.DataFrame) -> Decimal:
     doubt = None
     for name in frame.select_dtypes("str"):
         cells = frame[name][frame[name].str.contains("[.,]")]
+        # pandas writes durations with a point in any locale, so only their commas say something.
+        commas = cells.str.contains(",")
+        cells = cells.mask(commas, cells[commas].str.replace(_DURATION, r"\1", regex=True))
         fits = {mark: cells.str.fullmatch(_pattern(mark)) for mark in _MARKS}
         # Text such as "64,32" beside other words is a label, not a number.
         if not (fits["."] | fits[","]).all() and not fits["."].any():
@@ -90,6 +94,7 @@ def as_measurements(column: pd.Series, decimal: Decimal) -> pd.Series:
         timed = timed[timed.str.contains(r"\d\s*[a-zA-Zµ]|\d:\d+:\d")]
         if decimal == ",":
             timed = timed.str.replace(r"(\d),(\d)", r"\1.\2", regex=True)
+        timed = timed[~timed.str.contains(r"\d,(?:\d\d?|\d{4,})(?:\D|$)")]  # pandas would read "1,5 s" as 15 s.
         values[timed.index] = pd.to_timedelta(timed, errors="coerce").dt.total_seconds()
         if len(unread := words[values[words.index].isna()]):
             raise InputError(

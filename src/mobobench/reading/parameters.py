@@ -17,6 +17,8 @@ def read_parameter(column: pd.Series, log: bool, decimal: Decimal) -> tuple[Para
     """Numbers keep their order and spacing. Blanks and words, also among numbers, are categories."""
     name, numbers = str(column.name), as_numbers(column, decimal) + 0.0
     numbers = numbers.where(np.isfinite(numbers))
+    if column.dtype == "str" and decimal == "." and numbers[listed := column.str.contains(r"\d,\d")].isna().any():
+        numbers = numbers.mask(listed)  # Beside "64,32", "128,128" is a list too.
     if log:
         check_positive(numbers)
     is_number = numbers.notna().to_numpy()

@@ -20,7 +20,7 @@ from mobobench.reading.cells import comparable
 MAX_ROWS = 10_000_000
 MAX_BYTES = 2_000_000_000
 _MAX_ROWS_ABOVE_HEADER = 50
-_DELIMITERS = ",;\t|"
+_DELIMITERS = "\t;,|"
 
 
 def read_sheet(path: Path, names: Sequence[str], decimal: str = ".", everything: bool = False) -> pd.DataFrame:
@@ -126,8 +126,10 @@ def _excel(path: Path, names: Sequence[str], everything: bool) -> pd.DataFrame:
 
 def _split(line: str) -> tuple[str, list[str]]:
     """A header has no decimal commas, so it shows the delimiter better than the rows do."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(_DELIMITERS, key=line.count, reverse=True)  # A name may hold another, as "time, s" does.
     try:
-        delimiter = csv.Sniffer().sniff(line, _DELIMITERS).delimiter
+        delimiter = sniffer.sniff(line, _DELIMITERS).delimiter
     except csv.Error:
         delimiter = ","
     return delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])

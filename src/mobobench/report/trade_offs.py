@@ -30,7 +30,7 @@ class TradeOffs:
         configurations = stored.set_axis(record.parameters, axis=1).to_dict("records")
         for name, levels in record.mixed_values.items():
             for configuration in configurations:
-                configuration[name] = next(level for level in levels if str(level) == configuration[name])
+                configuration[name] = next(level for level in levels if configuration[name] in (level, str(level)))
         if (row := overall_pick(problem.evaluations, objectives)) is None:
             return cls(problem.name, objectives, [], [], None, None)
         test_error = problem.evaluations.iloc[row].get(TEST_ERROR)

@@ -3,7 +3,17 @@
 from mobobench.analysis.measures import measures_of
 from mobobench.analysis.results import Results
 from mobobench.analysis.scale import REFERENCE
+from mobobench.analysis.significance import needs_permutations
 from mobobench.report.numbers import counted, listed, percent
+
+
+def _omnibus(results: Results) -> str:
+    if results.friedman.empty:
+        return ""
+    first = results.friedman.iloc[0]
+    if needs_permutations(first["problems"], first["iman_davenport"]):
+        return "Friedman's test with a permutation null distribution, and then "
+    return "Friedman's test with the Iman-Davenport correction, and then "
 
 
 def methods_paragraph(results: Results) -> str:
@@ -21,7 +31,7 @@ def methods_paragraph(results: Results) -> str:
         "Objectives were put on their declared scale, linear or logarithmic, and normalized so that the ideal and "
         "nadir points of the problem's Pareto front lie at 0 and 1.",
         f"For {listed(pooled)}, that front was pooled from all runs." if pooled else "",
-        f"For {listed(fixed)}, bounds fixed beforehand took the place of those two points." if fixed else "",
+        f"For {listed(fixed)}, both were fixed beforehand, and the ideal point stood for the front." if fixed else "",
         f"Hypervolume was computed by moocore with the reference point at {REFERENCE}, and regret is one minus the "
         "ratio of a run's hypervolume to the front's.",
     ]
@@ -33,6 +43,7 @@ def methods_paragraph(results: Results) -> str:
             f"Holm's correction at the {percent(study.level)} level."
         )
         if len(study.problems) > 1:
-            first = "Friedman's test with the Iman-Davenport correction, and then " if len(results.friedman) else ""
-            sentences.append(f"Across problems we applied {first}the same pairwise tests to each problem's median.")
+            sentences.append(
+                f"Across problems we applied {_omnibus(results)}the same pairwise tests to each problem's median."
+            )
     return " ".join(filter(None, sentences))
