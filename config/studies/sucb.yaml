@@ -6,8 +6,9 @@ seeds_per_job: 10
 baseline: ei
 measures: [hv_regret, best_error]
 problems:
-  - {name: svm, use: live/svm, data: red-wine}
-  - {name: cnn, use: live/cnn, data: red-wine}
+  # Error and latency hardly conflict here, so the pooled front is too short to serve as the scale.
+  - {name: svm, use: live/svm, data: red-wine, bounds: {error: [0.2, 0.5], latency: [1, 30]}}
+  - {name: cnn, use: live/cnn, data: red-wine, bounds: {error: [0.2, 0.5], latency: [0.03, 1]}}
 methods:
   - {use: ei, kernel: rbf}
   - {use: ucb, kernel: rbf}

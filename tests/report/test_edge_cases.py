@@ -13,6 +13,11 @@ from tests.results import LOSS_AND_COST, make_report, make_results
 TWO = {"a": 0, "b": 1}
 
 
+def outclass_b(evaluations):
+    evaluations.loc[evaluations["method"] == "b", ["objective_loss", "objective_cost"]] += 1e6
+    return evaluations
+
+
 def tie(evaluations):
     first = evaluations[evaluations["method"] == "a"].filter(regex="^objective_")
     evaluations[first.columns] = np.tile(first, (2, 1))
@@ -49,6 +54,7 @@ CASES = {
         },
         ["9 runs had no evaluation that counts", "out of memory", "a is significantly better than b"],
     ),
+    "far from the front": ({"handicaps": TWO, "edit": outclass_b}, ["8 runs never came inside the reference point"]),
     "nothing succeeded": ({"handicaps": TWO, "edit": fail("seed >= 0")}, ["16 runs had no evaluation that counts"]),
 }
 

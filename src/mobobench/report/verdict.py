@@ -68,6 +68,12 @@ def caveats(problem: ProblemResults) -> list[str]:
         )
     if empty := problem.scores["igd_plus"].isna().sum():
         notes.append(f"On {problem.name}, {counted(empty, 'run')} had no evaluation that counts. Such runs rank last.")
+    # Where the objectives hardly conflict, the front is so short that its reference point leaves most runs outside.
+    if (outside := (problem.scores["hv"] == 0).sum() - empty) > len(problem.scores) / 4:
+        notes.append(
+            f"On {problem.name}, {counted(outside, 'run')} never came inside the reference point, "
+            "and so tie at a regret of 1. Wider `bounds` would tell them apart."
+        )
     if record.front == "pooled" and record.bounds_are_fixed:
         notes.append(
             f"The true front of {problem.name} is unknown. Its scores are against the ideal of its fixed bounds."
