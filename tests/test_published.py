@@ -1,0 +1,69 @@
+"""The results in results/published/, and the docs that quote them."""
+
+import pytest
+from typer.testing import CliRunner
+
+from mobobench.bundled import ROOT
+from mobobench.cli import app
+from mobobench.pipeline.record import study_record
+from mobobench.study_file import load_study
+from publication.claims.damped_cosine import with_repeats
+from publication.claims.evidence import Estimate, all_of, mean
+from publication.documents import DOCUMENTS, regenerated
+from publication.folders import PUBLISHED, published, published_problem
+
+STUDIES = sorted(path.stem for path in ROOT.glob("config/studies/*.yaml"))
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_scores_and_tests_follow_from_the_evaluations(name):
+    outcome = CliRunner().invoke(app, ["verify", str(PUBLISHED / name)])
+    assert "Verified" in outcome.output, outcome.output
+    assert list((PUBLISHED / name).glob("figures/*/*.png"))
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_what_is_published_is_the_study_in_the_file(name):
+    assert published(name).study == study_record(load_study(ROOT / "config" / "studies" / f"{name}.yaml"))
+
+
+def test_all_of_it_stays_under_40_megabytes():
+    assert sum(path.stat().st_size for path in PUBLISHED.rglob("*") if path.is_file()) < 40e6
+
+
+def test_a_report_is_rebuilt_from_the_published_files(tmp_path):
+    CliRunner().invoke(app, ["report", str(PUBLISHED / "damped-cosine"), str(tmp_path / "new")])
+    assert "ucb" in (tmp_path / "new" / "report.html").read_text()
+    table = "tables/damped-cosine/search.md"
+    assert (tmp_path / "new" / table).read_text() == (PUBLISHED / "damped-cosine" / table).read_text()
+
+
+@pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: path.name)
+def test_generated_tables_are_current(path):
+    assert "<!-- generated" in path.read_text()
+    assert path.read_text() == regenerated(path), "run `make docs`"
+
+
+def test_the_toy_study_follows_the_papers_loop_until_that_repeats_a_point():
+    for (method, _), run in published_problem("damped-cosine").evaluations.groupby(["method", "seed"]):
+        ours = run["param_x"].tolist()
+        theirs = with_repeats(method, ours[:4], 20)
+        distinct = next(count for count, x in enumerate(theirs) if x in theirs[:count])
+        assert ours[:distinct] == pytest.approx(theirs[:distinct])
+
+
+def test_an_interval_is_as_wide_as_the_standard_error_says(rng):
+    found = mean(rng.normal(size=400))
+    assert found.high - found.low == pytest.approx(2 * 1.96 / 20, rel=0.15)
+
+
+def test_verdicts():
+    assert [Estimate(2, 1, 3).reaches(claimed) for claimed in (0, 2.5, 4)] == ["holds", "holds", "does not hold"]
+    assert [Estimate(0, -1, 1).reaches(), Estimate(-2, -3, -1).reaches()] == ["cannot tell", "does not hold"]
+    assert [Estimate(2, 1, 3).stays_within(margin) for margin in (4, 2, 0.5)] == [
+        "holds",
+        "cannot tell",
+        "does not hold",
+    ]
+    assert all_of(["holds", "cannot tell"]) == "cannot tell"
+    assert all_of(["does not hold", "cannot tell"]) == "does not hold"
