@@ -81,7 +81,9 @@ def test_the_fit_finds_the_parameter_that_does_not_matter(rng):
 
 
 def test_a_warm_fit_that_fails_is_retried_from_cold(rng, monkeypatch):
-    gp, failures = fitted(Kernel(MIXED), rng), [np.linalg.LinAlgError]
+    kernel, failures = Kernel(MIXED), [np.linalg.LinAlgError]
+    inputs, targets = sample(kernel, rng, 30)
+    cold = fit(kernel, inputs, targets)
 
     def fail_once(matrix):
         if failures:
@@ -89,9 +91,9 @@ def test_a_warm_fit_that_fails_is_retried_from_cold(rng, monkeypatch):
         return cholesky(matrix)
 
     monkeypatch.setattr("mobobench.surrogate.fit.cholesky", fail_once)
-    refitted = fit(gp.kernel, gp.inputs, gp.targets, start=gp.hyper)
+    refitted = fit(kernel, inputs, targets, start=cold)
     assert not failures
-    np.testing.assert_array_equal(refitted.logarithms, gp.hyper.logarithms)
+    np.testing.assert_array_equal(refitted.logarithms, cold.logarithms)
 
 
 def test_believing_equals_observing_the_mean(kernel, rng):
