@@ -19,9 +19,10 @@ def serves(method, case):
 @pytest.mark.parametrize("method", METHODS.built_in)
 def test_same_seed_same_result_and_no_fallback(method, categorical, batch):
     case = made_up(categorical)
-    first, again, other = (case.run(method, seed, initial=6, steps=3, batch=batch) for seed in (1, 1, 2))
+    first, again = (case.run(method, 1, initial=6, steps=3, batch=batch) for _ in range(2))
+    other = case.run(method, 2, initial=6, steps=1, batch=batch)
     np.testing.assert_array_equal(points_of(first), points_of(again))
-    assert not np.array_equal(points_of(first), points_of(other))
+    assert not np.array_equal(points_of(first[:2]), points_of(other))
     assert [len(step.points) for step in first] == [6, batch, batch, batch]
     assert sum(step.fallbacks for step in first) == 0
     np.testing.assert_array_equal(first[0].points, case.run("random", 1, initial=6, steps=1)[0].points)
