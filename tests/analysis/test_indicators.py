@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from mobobench.analysis.indicators import hypervolume, indicators_along
+from mobobench.analysis.indicators import Front, hypervolume
 from mobobench.analysis.scale import fit_scale, normalize, on_front
 from mobobench.objective import Objective
 
@@ -26,7 +26,7 @@ def test_hypervolume_counts_the_dominated_cells_whatever_the_order_and_duplicate
 @given(TENTHS)
 def test_curves_equal_the_definitions_after_every_point(tenths):
     points, front = tenths / 10, np.eye(tenths.shape[1]) - 0.3
-    curve = indicators_along(points, front)
+    curve = Front(front).indicators_along(points)
     assert (np.diff(curve[:, 0]) >= -1e-12).all()
     for count, (volume, _, igd_plus, epsilon) in enumerate(curve, start=1):
         excess = points[:count, None] - front
@@ -42,7 +42,7 @@ def test_whole_numbers_empty_sets_and_points_past_the_reference():
 
 def test_failed_evaluations_change_no_curve():
     points = np.array([[0.0, np.nan], [0.5, 0.5], [-np.inf, 0.0]])
-    assert indicators_along(points, np.array([[0.0, 0.0]]))[:, 0] == pytest.approx([0, 0.36, 0.36])
+    assert Front(np.zeros((1, 2))).indicators_along(points)[:, 0] == pytest.approx([0, 0.36, 0.36])
 
 
 def test_the_scale_follows_goals_and_logarithms_and_ignores_a_common_shift():

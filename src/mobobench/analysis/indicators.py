@@ -1,4 +1,4 @@
-"""How good a set of points is, through moocore. Points are normalized and minimized; NaN rows are ignored."""
+"""How good a set of points is. Points are normalized and minimized; NaN rows are ignored."""
 
 import moocore
 import numpy as np
@@ -19,19 +19,29 @@ def hypervolume(points: Array) -> float:
     return moocore.hypervolume(inside, ref=REFERENCE) if len(inside) else 0.0
 
 
-def indicators_along(points: Array, front: Array) -> Array:
-    """`INDICATORS` after each of a run's points, shape (n, 4). Distances are NaN until a point counts."""
-    best = hypervolume(front)
-    curve = np.empty((len(points), len(INDICATORS)))
-    curve[:] = [0.0, 1.0, np.nan, np.nan]
-    found = points[:0]
-    waiting = np.flatnonzero(np.isfinite(points).all(axis=1))
-    # Only a point that nothing before it dominates can change a score.
-    while len(waiting):
-        point = points[first := waiting[0]]
-        found = np.vstack([found[(found < point).any(axis=1)], point])
-        volume = hypervolume(found)
-        regret = max(0.0, 1 - volume / best) if best else 0.0
-        curve[first:] = volume, regret, moocore.igd_plus(found, front), moocore.epsilon_additive(found, front)
-        waiting = waiting[(points[waiting] < point).any(axis=1)]
-    return curve
+class Front:
+    """The best known points, against which runs are scored."""
+
+    def __init__(self, points: Array) -> None:
+        self._columns, self._volume = np.ascontiguousarray(points.T), hypervolume(points)
+
+    def indicators_along(self, points: Array) -> Array:
+        """`INDICATORS` after each of a run's points, shape (n, 4). Distances are NaN until a point counts."""
+        curve = np.empty((len(points), len(INDICATORS)))
+        curve[:] = [0.0, 1.0, np.nan, np.nan]
+        found = points[:0]
+        # Each front point's least distance so far. A pooled front grows with the study, so none is computed twice.
+        squared, shifts = np.full((2, self._columns.shape[1]), np.inf)
+        waiting = np.flatnonzero(np.isfinite(points).all(axis=1))
+        # Only a point that nothing before it dominates can change a score.
+        while len(waiting):
+            point = points[first := waiting[0]]
+            found = np.vstack([found[(found < point).any(axis=1)], point])
+            volume = hypervolume(found)
+            regret = max(0.0, 1 - volume / self._volume) if self._volume else 0.0
+            gaps = point[:, None] - self._columns
+            np.minimum(shifts, gaps.max(axis=0), out=shifts)
+            np.minimum(squared, np.square(gaps.clip(min=0)).sum(axis=0), out=squared)
+            curve[first:] = volume, regret, np.sqrt(squared).mean(), shifts.max()
+            waiting = waiting[(points[waiting] < point).any(axis=1)]
+        return curve

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mobobench.analysis.indicators import INDICATORS, indicators_along
+from mobobench.analysis.indicators import INDICATORS, Front
 from mobobench.analysis.results import RUN, ProblemResults
 from mobobench.analysis.scale import counts, normalize, observed_values, true_values
 
@@ -14,14 +14,14 @@ def score_curves(problem: ProblemResults) -> pd.DataFrame:
     values = true_values(evaluations, objectives)
     values = np.where(counts(values, objectives)[:, None], values, np.nan)
     points = normalize(values, objectives, scale)
-    front = normalize(observed_values(problem.front, objectives), objectives, scale)
+    front = Front(normalize(observed_values(problem.front, objectives), objectives, scale))
     if problem.record.bounds_are_fixed and problem.record.front == "pooled":
-        front = np.zeros((1, len(objectives)))  # Against the ideal point, no score depends on another run.
+        front = Front(np.zeros((1, len(objectives))))  # Against the ideal point, no score depends on another run.
     signs = np.array([objective.sign for objective in objectives])
     indicators, best = np.empty((len(points), len(INDICATORS))), np.empty_like(values)
     runs = evaluations.groupby(RUN, sort=False)
     for rows in runs.indices.values():
-        indicators[rows] = indicators_along(points[rows], front)
+        indicators[rows] = front.indicators_along(points[rows])
         best[rows] = signs * np.fmin.accumulate(signs * values[rows])
     curves = evaluations[[*RUN, "evaluation", "step"]].copy()
     curves[INDICATORS] = indicators
