@@ -20,7 +20,7 @@ WITHOUT = {
     "the additive trend": {"harmonics": 0},
     "the narrow length-scale prior": {"lengthscale_prior": (0.0, 3**0.5)},
     "the exploration schedule": {"boldness": 1.0, "roughness": 0.0},
-    "thrift": {"thrift": 0.0},
+    "dividing by cost": {"thrift": 0.0},
 }
 
 
