@@ -14,9 +14,10 @@ def score_curves(problem: ProblemResults) -> pd.DataFrame:
     values = true_values(evaluations, objectives)
     values = np.where(counts(values, objectives)[:, None], values, np.nan)
     points = normalize(values, objectives, scale)
-    front = Front(normalize(observed_values(problem.front, objectives), objectives, scale))
     if problem.record.bounds_are_fixed and problem.record.front == "pooled":
         front = Front(np.zeros((1, len(objectives))))  # Against the ideal point, no score depends on another run.
+    else:
+        front = Front(normalize(observed_values(problem.front, objectives), objectives, scale))
     signs = np.array([objective.sign for objective in objectives])
     indicators, best = np.empty((len(points), len(INDICATORS))), np.empty_like(values)
     runs = evaluations.groupby(RUN, sort=False)
