@@ -50,10 +50,12 @@ def _behind(runs: Board) -> str:
 def _slow_rivals() -> str:
     runs = board("rivals").only("family", *SEALED)
     rival, multiples = runs.rivals[0], runs.seconds.drop(OURS) / runs.seconds[OURS]
+    lost = (runs.by_family[OURS] / runs.by_family[rival]).loc[lambda ratios: ratios > 1]
     return (
         f"With {len(runs.results.study.seeds)} seeds on {len(runs.by_problem)} of these problems, the strongest of "
-        f"{markdown.names(runs.rivals)} is `{rival}`, and `{OURS}` has {runs.share(rival):.2f} of its regret. They "
-        f"take {multiples.min():.0f} to {multiples.max():.0f} times the CPU time."
+        f"{markdown.names(runs.rivals)} is `{rival}`. `{OURS}` has {runs.share(rival):.2f} of its regret, but loses "
+        f"to it on {markdown.names(lost.index)}, with up to {lost.max():.1f} times its regret. These rivals take "
+        f"{multiples.min():.0f} to {multiples.max():.0f} times the CPU time."
     )
 
 
@@ -71,5 +73,6 @@ def cpu_times() -> str:
     for problem, regrets in runs.by_problem.iterrows():
         for method in (OURS, "optuna-gp", "ax"):
             own, ours = seconds.loc[problem, [method, OURS]]
-            rows.append([str(problem), f"`{method}`", number(regrets[method], 2), f"{own:.1f}", f"{own / ours:.0f}"])
+            cells = number(regrets[method], 2), number(own, 2), f"{own / ours:,.0f}"
+            rows.append([str(problem), f"`{method}`", *cells])
     return markdown.table(["Problem", "Method", "Regret", "CPU s", f"As a multiple of `{OURS}`'s"], rows, 2)
