@@ -15,6 +15,7 @@ from publication.folders import published
 OURS, FIRST_RECIPE = "occam", "occam-1"
 SEALED = ["nmt", "nasgraph", "yahpo/iaml_glmnet", "wfg", "car-side-impact", "penicillin"]
 """The families on which it never ran before it was frozen."""
+SLOW_STUDIES = ["rivals", "rivals-four-objectives"]
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,18 @@ class Board:
         return [method for method in self.order if method != OURS]
 
     @cached_property
+    def _log_seconds(self) -> pd.DataFrame:
+        return np.log(self.scores.pivot_table("optimizer_seconds", "family", "method", "median"))
+
+    @property
     def seconds(self) -> pd.Series:
         """The optimizer's CPU time for a run: the geometric mean over families of the median."""
-        medians = self.scores.pivot_table("optimizer_seconds", "family", "method", "median")
-        return np.exp(np.log(medians).mean())
+        return np.exp(self._log_seconds.mean())
+
+    @property
+    def slowness(self) -> pd.Series:
+        """Each rival's CPU time as a multiple of ours, over the families on which it ran."""
+        return np.exp(self._log_seconds.sub(self._log_seconds[OURS], axis=0).mean()).drop(OURS)
 
     def share(self, rival: str) -> Estimate:
         """Our regret as a share of the rival's. The 95% interval resamples families, then problems, then seeds."""
@@ -75,6 +84,8 @@ class Board:
 
 
 @cache
-def board(study: str) -> Board:
-    results = published(study)
-    return Board(results, results.scores.assign(family=results.scores["problem"].map(results.study.families)))
+def board(*studies: str) -> Board:
+    """Several studies must have the same seeds and no problem in common. `results` are the first one's."""
+    parts = [published(study) for study in studies]
+    scores = [part.scores.assign(family=part.scores["problem"].map(part.study.families)) for part in parts]
+    return Board(parts[0], pd.concat(scores, ignore_index=True))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mobobench.core.bundled import ROOT
 from publication import leaderboard, sealed, tables
-from publication.board import SEALED, board
+from publication.board import SEALED, SLOW_STUDIES, board
 from publication.claims import compression, damped_cosine, dissertation, sucb
 
 DOCUMENTS = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in ("findings", "papers", "performance"))]
@@ -18,7 +18,7 @@ _BLOCKS: dict[str, Callable[[], str]] = {
     "sealed": lambda: leaderboard.standing(board("sealed")),
     "verdict": sealed.verdict,
     "sealed-by-score": lambda: leaderboard.by_score(board("sealed")),
-    "rivals": lambda: leaderboard.standing(board("rivals")),
+    "rivals": lambda: leaderboard.standing(board(*SLOW_STUDIES)),
     "rivals-cpu": sealed.cpu_times,
     "leaderboard": lambda: leaderboard.sealed_apart(board("leaderboard")),
     "sealed-winners": lambda: leaderboard.winners(board("leaderboard").only("family", *SEALED)),
@@ -27,7 +27,7 @@ _BLOCKS: dict[str, Callable[[], str]] = {
     "rivals-on-tables": lambda: leaderboard.standing(board("rivals-on-tables")),
     "curves": lambda: leaderboard.standing(board("curves"), by_problem=True),
     "likeness": leaderboard.likeness,
-    "losses": lambda: leaderboard.losses("sealed", "rivals", "leaderboard", "rivals-on-tables", "curves"),
+    "losses": lambda: leaderboard.losses("sealed", *SLOW_STUDIES, "leaderboard", "rivals-on-tables", "curves"),
     "slowdown": compression.slowdown,
     "drift": sucb.drift,
     "table-3-3": tables.table_3_3,

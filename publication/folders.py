@@ -24,6 +24,7 @@ MAIN_FIGURES = {
     "leaderboard": ["all/*"],
     "sealed": ["all/*"],
     "rivals": ["*/regret"],
+    "rivals-four-objectives": ["*/regret"],
     "rivals-on-tables": ["all/*"],
     "curves": ["*/regret-by-cost"],
     "sucb": ["*/accuracy", "*/mean-front"],

@@ -5,7 +5,7 @@ import numpy as np
 from mobobench.analysis.significance import signed_rank_p, signed_ranks
 from mobobench.report.numbers import number
 from publication import markdown
-from publication.board import FIRST_RECIPE, OURS, SEALED, Board, board
+from publication.board import FIRST_RECIPE, OURS, SLOW_STUDIES, Board, board
 from publication.leaderboard import SHARE, share
 
 
@@ -48,8 +48,8 @@ def _behind(runs: Board) -> str:
 
 
 def _slow_rivals() -> str:
-    runs = board("rivals").only("family", *SEALED)
-    rival, multiples = runs.rivals[0], runs.seconds.drop(OURS) / runs.seconds[OURS]
+    runs = board(*SLOW_STUDIES)
+    rival, multiples = runs.rivals[0], runs.slowness
     lost = (runs.by_family[OURS] / runs.by_family[rival]).loc[lambda ratios: ratios > 1]
     return (
         f"With {len(runs.results.study.seeds)} seeds on {len(runs.by_problem)} of these problems, the strongest of "
@@ -68,10 +68,10 @@ def verdict() -> str:
 
 
 def cpu_times() -> str:
-    runs, rows = board("rivals"), []
+    runs, rows = board(*SLOW_STUDIES), []
     seconds = runs.scores.pivot_table("optimizer_seconds", "problem", "method")
     for problem, regrets in runs.by_problem.iterrows():
-        for method in (OURS, "optuna-gp", "ax"):
+        for method in regrets[[OURS, "optuna-gp", "ax"]].dropna().index:
             own, ours = seconds.loc[problem, [method, OURS]]
             cells = number(regrets[method], 2), number(own, 2), f"{own / ours:,.0f}"
             rows.append([str(problem), f"`{method}`", *cells])
