@@ -52,7 +52,7 @@ class MethodSpec(Entry):
         """A rough CPU time in a run of 110 evaluations. It sizes jobs, and what they ask of a cluster."""
         return 0.02
 
-    def seconds(self, budget: Budget) -> float:
+    def seconds(self, budget: Budget, objectives: int) -> float:
         """For a whole run. A step of most methods costs more, the more they have seen."""
         return self.seconds_per_evaluation * budget.evaluations * max(1.0, budget.evaluations / 110)
 

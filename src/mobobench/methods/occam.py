@@ -54,8 +54,8 @@ class Occam(FirstOccam):
     table_recipe: ClassVar[Recipe] = replace(FIRST, rows=recipe.rows)
     """On tables, none of the second recipe's ingredients lowered the regret."""
 
-    def seconds(self, budget: Budget) -> float:
-        return min(super().seconds(budget), _SECONDS_AT_MOST * budget.evaluations)
+    def seconds(self, budget: Budget, objectives: int) -> float:
+        return min(super().seconds(budget, objectives), _SECONDS_AT_MOST * budget.evaluations)
 
     def as_of(self, version: int) -> MethodSpec:
         return self if version >= 3 else FirstOccam(name=self.name, use="occam-1", stop=self.stop)

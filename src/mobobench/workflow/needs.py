@@ -58,7 +58,7 @@ class Needs:
     def minutes(self, wildcards: Any, attempt: int) -> int:
         problem, method = self._problem(wildcards), self._plan.methods[wildcards.method]
         budget, each = self._plan.budgets[problem.name], problem.seconds_per_evaluation
-        seconds = each * budget.evaluations + _SLOW_NODE * method.seconds(budget)
+        seconds = each * budget.evaluations + _SLOW_NODE * method.seconds(budget, len(problem.full_objectives))
         if problem.name in self._plan.live:
             seconds = min(seconds, budget.deadline + each)
         seconds *= len(self._plan.block(wildcards).seeds)

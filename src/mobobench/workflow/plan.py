@@ -135,7 +135,8 @@ class Plan:
         if problem.runs_alone or self.is_on_cluster(problem.name):  # So that they can take turns, or run side by side.
             return 1
         budget = self.budgets[problem.name]
-        seconds = problem.seconds_per_evaluation * budget.evaluations + method.seconds(budget)
+        choosing = method.seconds(budget, len(problem.full_objectives))
+        seconds = problem.seconds_per_evaluation * budget.evaluations + choosing
         return max(1, min(_MAX_SEEDS_PER_JOB, int(_JOB_SECONDS / seconds)))
 
     @cached_property

@@ -25,7 +25,7 @@ def _counts(problems: list[ProblemStatus]) -> str:
     known = [problem for problem in problems if problem.left and problem.seconds_left is not None]
     if not known:
         return text
-    # Problems that have not begun are taken to be like the others.
+    # Live problems that have not begun are taken to be like the others.
     seconds = sum(problem.seconds_left or 0.0 for problem in known) * left / sum(problem.left for problem in known)
     return f"{text}, about {duration(seconds)}"
 

@@ -1,12 +1,13 @@
 """How far a study has come, from its stored runs and journals. It takes no lock, and changes nothing."""
 
+import math
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-
-import numpy as np
 
 from mobobench.core.objectives import Objective
 from mobobench.core.trial import Trial
@@ -21,12 +22,22 @@ from mobobench.workflow.saved import Block
 
 
 @dataclass(frozen=True)
-class _RunStatus:
+class _SoFar:
     done: int = 0
     failed: int = 0
-    seconds: float = 0.0
-    """The wall time that they took."""
+    choosing: float = 0.0
+    evaluating: float = 0.0
+    """The wall time that each took, in seconds."""
     front: list[Trial] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Run:
+    method: str
+    so_far: _SoFar
+    left: int
+    assumed_seconds: float
+    """For the method to choose one trial."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class ProblemStatus:
     failed: int
     left: int
     seconds_left: float | None
-    """None until there is something to go by."""
+    """None for a live problem, until there is something to go by."""
     front: list[Trial]
     """From the best first objective to the worst."""
 
@@ -49,40 +60,53 @@ class Status:
     def __init__(self, results: Path, study: Study, blocks: list[Block], cores: int | None = None) -> None:
         self._results, self._study, self._blocks = results, study, blocks
         self._cores = cores or os.cpu_count() or 1
-        self._read: dict[Path, tuple[int, _RunStatus]] = {}
+        self._read: dict[Path, tuple[int, _SoFar]] = {}
 
     def problems(self) -> list[ProblemStatus]:
-        return [self._problem(spec) for spec in self._study.problems]
+        runs = {spec.name: list(self._runs(spec)) for spec in self._study.problems}
+        paces = _paces(chain.from_iterable(runs.values()))
+        return [self._problem(spec, runs[spec.name], paces) for spec in self._study.problems]
 
     @cached_property
     def _histories(self) -> dict[str, list[Trial]]:
         return {spec.name: LiveProblem(spec).history for spec in self._study.problems if isinstance(spec, LiveSpec)}
 
-    def _problem(self, spec: ProblemSpec) -> ProblemStatus:
-        runs = list(self._runs(spec))
-        done, seconds = sum(run.done for run, _ in runs), sum(run.seconds for run, _ in runs)
-        unfinished = [(run, left) for run, left in runs if left]
-        seconds_left = None if unfinished else 0.0
-        if done and unfinished:
-            deadline = self._study.budget_of(spec).deadline if isinstance(spec, LiveSpec) else np.inf
-            each = [min(left * seconds / done, max(0.0, deadline - run.seconds)) for run, left in unfinished]
-            side_by_side = 1 if spec.runs_alone else max(1, self._cores // spec.cores)
-            seconds_left = max(max(each), sum(each) / side_by_side)
-        found = [*self._histories.get(spec.name, []), *(trial for run, _ in runs for trial in run.front)]
-        failed, left = sum(run.failed for run, _ in runs), sum(left for _, left in runs)
-        front = front_of(found, spec.full_objectives, spec.full_constraints)
-        return ProblemStatus(spec.name, spec.full_objectives, done, failed, left, seconds_left, front)
+    def _problem(self, spec: ProblemSpec, runs: list[_Run], paces: dict[str, float]) -> ProblemStatus:
+        found = [*self._histories.get(spec.name, []), *(trial for run in runs for trial in run.so_far.front)]
+        return ProblemStatus(
+            spec.name,
+            spec.full_objectives,
+            done=sum(run.so_far.done for run in runs),
+            failed=sum(run.so_far.failed for run in runs),
+            left=sum(run.left for run in runs),
+            seconds_left=self._seconds_left(spec, runs, paces),
+            front=front_of(found, spec.full_objectives, spec.full_constraints),
+        )
 
-    def _runs(self, spec: ProblemSpec) -> Iterator[tuple[_RunStatus, int]]:
-        """Each with the evaluations that it has left."""
+    def _seconds_left(self, spec: ProblemSpec, runs: list[_Run], paces: dict[str, float]) -> float | None:
+        done, is_live = sum(run.so_far.done for run in runs), isinstance(spec, LiveSpec)
+        if is_live and not done:
+            return None
+        per_evaluation = sum(run.so_far.evaluating for run in runs) / max(done, 1)
+        deadline = self._study.budget_of(spec).deadline if is_live else math.inf
+        each = []
+        for run in runs:
+            needed = run.left * (per_evaluation + run.assumed_seconds * paces.get(run.method, 1.0))
+            each.append(min(needed, max(0.0, deadline - run.so_far.choosing - run.so_far.evaluating)))
+        side_by_side = 1 if spec.runs_alone else max(1, self._cores // spec.cores)
+        return max([*each, sum(each) / side_by_side])
+
+    def _runs(self, spec: ProblemSpec) -> Iterator[_Run]:
+        budget, methods = self._study.budget_of(spec), {method.name: method for method in self._study.methods}
         for block in (block for block in self._blocks if block.problem == spec.name):
             is_finished = (self._results / block.output).exists()
+            assumed = methods[block.method].seconds(budget, len(spec.full_objectives)) / budget.evaluations
             for seed in block.seeds:
-                run = self._run(spec, self._results / block.store, seed)
-                is_over = is_finished or (run.done and not isinstance(spec, LiveSpec))
-                yield run, 0 if is_over else max(0, self._study.budget_of(spec).evaluations - run.done)
+                so_far = self._so_far(spec, self._results / block.store, seed)
+                is_over = is_finished or (so_far.done and not isinstance(spec, LiveSpec))
+                yield _Run(block.method, so_far, 0 if is_over else max(0, budget.evaluations - so_far.done), assumed)
 
-    def _run(self, spec: ProblemSpec, store: Path, seed: int) -> _RunStatus:
+    def _so_far(self, spec: ProblemSpec, store: Path, seed: int) -> _SoFar:
         journal = Journal(spec, self._results, store, seed) if isinstance(spec, LiveSpec) else None
         path = journal.log if journal else store / f"{seed}.json.gz"
         size = path.stat().st_size if path.exists() else 0
@@ -93,8 +117,18 @@ class Status:
                 trials = [trial for trial in journal.trials() if trial.state != "pending"]
             else:
                 trials = ReleasedJournals(self._results, journal.spec, self._study.budget_of(spec)).trials(store, seed)
-            seconds = sum(t.optimizer_seconds + ((t.cost or 0.0) / spec.at_once if journal else 0.0) for t in trials)
+            choosing = sum(trial.optimizer_seconds for trial in trials)
+            evaluating = sum(trial.cost or 0.0 for trial in trials) / spec.at_once if journal else 0.0
             failed = sum(trial.state == "failed" for trial in trials)
             front = front_of(trials, spec.full_objectives, spec.full_constraints)
-            self._read[path] = size, _RunStatus(len(trials), failed, seconds, front)
+            self._read[path] = size, _SoFar(len(trials), failed, choosing, evaluating, front)
         return self._read[path][1]
+
+
+def _paces(runs: Iterable[_Run]) -> dict[str, float]:
+    """For each method that has begun, its time so far as a multiple of what was assumed."""
+    taken, assumed = defaultdict[str, float](float), defaultdict[str, float](float)
+    for run in runs:
+        taken[run.method] += run.so_far.choosing
+        assumed[run.method] += run.so_far.done * run.assumed_seconds
+    return {method: taken[method] / seconds for method, seconds in assumed.items() if seconds}

@@ -29,12 +29,18 @@ class Rival(BuiltInSpec):
     requirements: ClassVar[tuple[str, ...]] = ()
     """For one whose pins clash with ours."""
     seconds_each: ClassVar[float] = 0.02
+    slowdown_per_objective: ClassVar[float] = 1.0
+    """For the third and for the fourth. Those that divide the hypervolume into boxes get many more with each."""
     takes_constraints: ClassVar[bool] = True
     least_objectives: ClassVar[int] = 1
 
     @property
     def seconds_per_evaluation(self) -> float:
         return self.seconds_each
+
+    def seconds(self, budget: Budget, objectives: int) -> float:
+        further = min(max(objectives - 2, 0), 2)
+        return super().seconds(budget, objectives) * self.slowdown_per_objective**further
 
     @property
     def _reference(self) -> str:
@@ -103,6 +109,7 @@ class OptunaGp(_Optuna):
 
     adapter: ClassVar = "with_optuna:gp"
     seconds_each: ClassVar = 0.5
+    slowdown_per_objective: ClassVar = 4.0
 
     def import_libraries(self) -> None:
         super().import_libraries()
@@ -124,6 +131,8 @@ class Smac(Rival):
 
 
 class _OnBotorch(Rival):
+    slowdown_per_objective: ClassVar = 4.0
+
     def import_libraries(self) -> None:
         super().import_libraries()
         # On its first use on a machine, BoTorch spends a minute on compiling this.
