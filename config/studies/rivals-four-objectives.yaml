@@ -1,4 +1,5 @@
-# The sealed family that `rivals` leaves out, without Ax. It takes about an hour and a half of CPU time.
+# The sealed family that `rivals` leaves out, without Ax, which needs hours a run there.
+# It takes about an hour and a half of CPU time.
 name: rivals-four-objectives
 seeds: 3
 budget: {initial: 10, steps: 25, batch: 4}
