@@ -45,6 +45,10 @@ WITHOUT_ON_TABLES = {
 }
 
 
+def _seeds(quick: bool) -> range:
+    return range(100, 102 if quick else 120)
+
+
 def _family(use: str) -> str:
     return use if use.startswith(("engineering/", "live/")) else use.rpartition("/")[0]
 
@@ -92,7 +96,7 @@ def print_by_family(kind: str, ours: pd.DataFrame, theirs: pd.DataFrame) -> None
 
 
 def recipes(quick: bool) -> None:
-    seeds, methods = range(100, 102 if quick else 120), ["occam", "occam-1"]
+    seeds, methods = _seeds(quick), ["occam", "occam-1"]
     print_header(f"Regret, seeds {seeds[0]} to {seeds[-1]}", "Family", *methods, "Share")
     trained = classifier_log_regrets(methods, seeds)
     sides = [log_regrets(method, CONTINUOUS, seeds).join(more) for method, more in zip(methods, trained, strict=True)]
@@ -110,8 +114,8 @@ def _ablate(which: str, problems: dict[str, dict], without: dict[str, dict], see
 
 
 def ablation(quick: bool) -> None:
-    _ablate("recipe", CONTINUOUS, WITHOUT, range(100, 102 if quick else 104))
+    _ablate("recipe", CONTINUOUS, WITHOUT, _seeds(quick))
 
 
 def table_ablation(quick: bool) -> None:
-    _ablate("table_recipe", TABLES, WITHOUT_ON_TABLES, range(100, 102 if quick else 104))
+    _ablate("table_recipe", TABLES, WITHOUT_ON_TABLES, _seeds(quick))
