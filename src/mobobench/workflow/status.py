@@ -4,7 +4,7 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -23,12 +23,13 @@ from mobobench.workflow.saved import Block
 
 @dataclass(frozen=True)
 class _SoFar:
-    done: int = 0
-    failed: int = 0
-    choosing: float = 0.0
-    evaluating: float = 0.0
-    """The wall time that each took, in seconds."""
-    front: list[Trial] = field(default_factory=list)
+    done: int
+    failed: int
+    choosing: float
+    """The method's CPU seconds."""
+    evaluating: float
+    """The wall seconds of live evaluations."""
+    front: list[Trial]
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,11 @@ class Status:
         return max([*each, sum(each) / side_by_side])
 
     def _runs(self, spec: ProblemSpec) -> Iterator[_Run]:
-        budget, methods = self._study.budget_of(spec), {method.name: method for method in self._study.methods}
+        budget, objectives = self._study.budget_of(spec), len(spec.full_objectives)
+        whole_runs = {method.name: method.seconds(budget, objectives) for method in self._study.methods}
         for block in (block for block in self._blocks if block.problem == spec.name):
             is_finished = (self._results / block.output).exists()
-            assumed = methods[block.method].seconds(budget, len(spec.full_objectives)) / budget.evaluations
+            assumed = whole_runs[block.method] / budget.evaluations
             for seed in block.seeds:
                 so_far = self._so_far(spec, self._results / block.store, seed)
                 is_over = is_finished or (so_far.done and not isinstance(spec, LiveSpec))
