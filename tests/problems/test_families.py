@@ -1,6 +1,7 @@
 """The further tables and the suites of test functions, against their authors' own figures."""
 
 import math
+from functools import partial
 
 import moocore
 import numpy as np
@@ -58,9 +59,12 @@ def front_of(use, **options):
 
 
 @pytest.mark.parametrize("use", [*suites.ZDT, *suites.DTLZ[:4], *suites.WFG[:3]])
-def test_a_front_has_the_hypervolume_of_pymoos_own(use):
+def test_a_front_has_the_hypervolume_of_pymoos_own(use, rng):
     spec, front = front_of(use)
-    theirs = spec.function().pareto_front()
+    function = spec.function()
+    if use in suites.WFG:  # pymoo samples these fronts, and takes no seed for it.
+        function._rand_optimal_position = partial(function._rand_optimal_position, random_state=rng)
+    theirs = function.pareto_front()
     ours, expected = (moocore.hypervolume(points, 1.1 * theirs.max(axis=0)) for points in (front, theirs))
     assert ours == pytest.approx(expected, rel=0.025) and ours > 0.999 * expected
 
