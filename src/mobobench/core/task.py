@@ -10,6 +10,7 @@ from mobobench.core.aim import Aim
 from mobobench.core.budget import Budget
 from mobobench.core.constraints import Constraint
 from mobobench.core.curve import Curve
+from mobobench.core.hints import Hint
 from mobobench.core.objectives import Objective
 from mobobench.core.spaces.space import Space
 
@@ -28,7 +29,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Task:
-    """One run, as its method sees it. It holds no value of any objective."""
+    """One run, as its method sees it. It holds no value of any objective today."""
 
     space: Space
     objectives: tuple[Objective, ...]
@@ -46,6 +47,9 @@ class Task:
     """Whether another library's optimizer that repeats a configuration is asked for a new one."""
     aim: Aim | None = None
     """None asks for the whole front."""
+    hints: tuple[Hint, ...] = ()
+    resumes: bool = False
+    """Whether a stopped training can go on from its last step."""
 
     @property
     def outline(self) -> Outline:

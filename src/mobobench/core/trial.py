@@ -13,7 +13,7 @@ from mobobench.core.objectives import Objective, read_values
 from mobobench.core.values import Configuration
 
 State = Literal["pending", "ok", "failed", "stopped"]
-Origin = Literal["design", "start", "method", "fallback", "history", "confirm", "check", "baseline"]
+Origin = Literal["design", "start", "hint", "method", "fallback", "history", "confirm", "check", "baseline"]
 MEASURED_AGAIN = ("confirm", "check", "baseline")
 
 

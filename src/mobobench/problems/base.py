@@ -125,6 +125,11 @@ class ProblemSpec(Entry):
         return None
 
     @property
+    def resumes(self) -> bool:
+        """Whether a stopped training can go on from its last step."""
+        return False
+
+    @property
     def outputs(self) -> tuple[Objective | Constraint, ...]:
         return (*self.full_objectives, *self.full_constraints)
 

@@ -39,6 +39,8 @@ class LiveSpec(ProblemSpec):
     """Configurations to try first, such as today's default. They count toward the initial design."""
     history: Texts = []
     """Tables of evaluations made elsewhere. They count for the front and the initial design, and use no budget."""
+    learn_from: Texts = []
+    """Result folders, logs and tables of earlier searches. Their trials say where to look, and no score counts."""
     history_columns: dict[str, str] = {}
     """For a parameter or objective that `history` calls otherwise: its column there."""
     decimal: Literal[".", ","] | None = None

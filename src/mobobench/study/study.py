@@ -200,6 +200,7 @@ class Study(Settings):
             curve=problem.full_curve,
             ask_again=self.ask_again,
             aim=self.aim_of(problem),
+            resumes=problem.resumes,
         )
 
 

@@ -28,6 +28,7 @@ class Measurements:
         """`append` gets each new record. `before_each` may raise before an evaluation."""
         self._latest = {trial.number: trial for trial in records}
         self._append, self._before_each = append, before_each
+        self.on_end: Callable[[Trial], None] = lambda trial: None
 
     @property
     def trials(self) -> list[Trial]:
@@ -40,6 +41,8 @@ class Measurements:
     def record(self, trial: Trial) -> None:
         self._append(trial)
         self._latest[trial.number] = trial
+        if trial.state != "pending":
+            self.on_end(trial)
 
     def add_confirmations(self, models: Iterable[Trial], count: int, seed: int) -> None:
         """Those that are missing. Every model gets the same seeds, so that their means are paired."""

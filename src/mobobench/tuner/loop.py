@@ -55,6 +55,8 @@ def _is_spent(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget) -
 def _wanted(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget) -> int:
     """The two policies: a trial for each free worker, or a whole batch once the last one has ended."""
     left = max(0, budget.evaluations - optimizer.trials.ended_count - evaluator.running)
+    if optimizer.patience.has_run_out(optimizer.trials):
+        left = min(left, len(optimizer.interrupted))
     if not budget.batch:
         return min(left, max(0, evaluator.workers - evaluator.running))
     if evaluator.running:

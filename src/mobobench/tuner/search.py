@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from mobobench.bayes.search.sampling import design_sampler, uniform_sampler
@@ -14,7 +14,9 @@ from mobobench.core.values import Configuration
 from mobobench.methods.base import Method, MethodSpec
 from mobobench.methods.curves.stopping import RULES
 from mobobench.tuner.cpu import Stopwatch
+from mobobench.tuner.hints import worth_trying
 from mobobench.tuner.log import TrialFile
+from mobobench.tuner.patience import Patience
 
 # Up to this much CPU time is spent again so that a resumed search goes on exactly as an unbroken one would.
 _REHEARSAL_SECONDS = 5
@@ -32,6 +34,9 @@ class TrialOptimizer:
         """It goes on from `records`, and adds each new one to `file`."""
         self.task, self.method, self.file = task, method, file
         self.trials = Trials(task, records)
+        self.patience = Patience(task)
+        self.on_end: Callable[[Trial], None] = lambda trial: None
+        """It hears of each trial that ends, once that is logged."""
         self.interrupted = list(self.trials.pending)
         """The numbers of trials that an earlier session left pending. They are offered first."""
         self._start = [task.space.encode(configuration) for configuration in start]
@@ -43,12 +48,14 @@ class TrialOptimizer:
 
     @property
     def design_left(self) -> int:
-        return max(len(self._untried_start()), self.method.design_size(self.task) - self.trials.inside_count)
+        given = len(self._untried_start()) + len(worth_trying(self.task, self.trials))
+        return max(given, self.method.design_size(self.task) - self.trials.inside_count)
 
     def ask(self, count: int) -> list[Trial]:
         """`count` pending trials, or fewer when a finite space runs out."""
         asked = [self.offer_again(self.trials[number]) for number in self.interrupted[:count]]
         asked += self._open(self._untried_start()[: count - len(asked)], "start")
+        asked += self._open(worth_trying(self.task, self.trials)[: count - len(asked)], "hint")
         missing = count - len(asked)
         wanted = min(missing, self.design_left) if self._knows_enough() else missing
         if wanted:
@@ -70,6 +77,7 @@ class TrialOptimizer:
         self._record(replace(trial, known_from=self.trials.last_batch + 1))
         if trial.number in self.interrupted:
             self.interrupted.remove(trial.number)
+        self.on_end(trial)
 
     def should_stop(self, trial: Trial) -> bool:
         """`trial` is pending, and has reported a further step."""

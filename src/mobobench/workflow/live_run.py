@@ -9,6 +9,7 @@ from pathlib import Path
 from mobobench.core import files
 from mobobench.core.aim import Aim
 from mobobench.core.task import Task
+from mobobench.core.trial import Trial
 from mobobench.core.trials import Trials
 from mobobench.execution.guard import optimize_live
 from mobobench.execution.live import LiveEvaluator
@@ -36,6 +37,8 @@ class LiveRun:
     task: Task
     data: Path
     level: float
+    on_end: Callable[[Trial], None] = lambda trial: None
+    """It hears of each evaluation that ends, those of the check too."""
 
     def resume(self, environment: Callable[[], Environment]) -> tuple[int, int]:
         """Returns how many evaluations it kept and ran. `environment` is asked for only if there is one to run."""
@@ -45,6 +48,7 @@ class LiveRun:
         with closing(log.open()) as file:
             records = [*self.problem.history, *log.trials()]
             optimizer = TrialOptimizer(self.task, self.method, records, spec.start, file)
+            optimizer.on_end = self.on_end
             for trial in list(log.folder.unrecorded(optimizer.trials.unended, spec)):
                 optimizer.tell(trial)
             log.folder.clear_receipts(optimizer.trials.unended)
@@ -101,6 +105,7 @@ class LiveRun:
                 measurements = Measurements(
                     again.trials(), held.enter_context(closing(again.open())).append, watch.check
                 )
+                measurements.on_end = self.on_end
                 for trial in list(again.folder.unrecorded(again.pending(), log.spec)):
                     measurements.record(trial)
                 held.callback(lambda: again.folder.clear_receipts(again.pending()))
