@@ -60,6 +60,11 @@ class Task:
         """What every evaluation must give."""
         return (*self.objectives, *self.constraints)
 
+    @property
+    def quality(self) -> int:
+        """The first objective other than the cost, if there is one."""
+        return int(self.cost_objective == 0 and len(self.objectives) > 1)
+
     def rng(self, purpose: str) -> np.random.Generator:
         """A stream that depends on the problem's name, the seed and the purpose, and on nothing else."""
         return np.random.default_rng([self.seed, zlib.crc32(self.problem.encode()), zlib.crc32(purpose.encode())])

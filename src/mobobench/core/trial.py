@@ -1,6 +1,7 @@
 """The one record of an evaluation, from the moment that it is asked for to the result files."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,6 +32,21 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Pause:
+    """A stop after which a training was resumed. It keeps what the trial then said of its part so far."""
+
+    step: float
+    cost: float | None = None
+    started: float | None = None
+    ended: float | None = None
+    known_from: int = 0
+    resumed_in: int = 0
+    """The batch that resumed it, or 0 if no method chose to."""
+    is_lost: bool = False
+    """Whether its checkpoint was lost, so that the next part began at step 0."""
+
+
+@dataclass(frozen=True)
 class Trial:
     number: int
     """From 1, in the order of asking. The rows of a study's `history` have negative ones."""
@@ -42,7 +58,7 @@ class Trial:
     """Why it failed."""
     started: float | None = None
     ended: float | None = None
-    """Both in seconds on the run's clock, which stands still between sessions."""
+    """Both in seconds on the run's clock, which stands still between sessions. After a pause, of the last part."""
     folder: str | None = None
     """Where a live evaluation may keep its model, relative to the results."""
     batch: int = 0
@@ -55,6 +71,9 @@ class Trial:
     """In place of the run's, for a further measurement of a model."""
     until: float | None = None
     """The step of a curve at which such a measurement stops."""
+    pauses: tuple[Pause, ...] = ()
+    max_step: float | None = None
+    """Where trainings can be resumed: the curve's `max` when it was last started."""
 
     @property
     def values(self) -> dict[str, float]:
@@ -63,6 +82,11 @@ class Trial:
     @property
     def cost(self) -> float | None:
         return self.reports[-1].cost if self.reports else None
+
+    @property
+    def spent(self) -> float:
+        """Its cost, with that of the steps which it had to train twice."""
+        return (self.cost or 0.0) + sum(pause.cost or 0.0 for pause in self.pauses if pause.is_lost)
 
     @property
     def has_result(self) -> bool:
@@ -139,8 +163,36 @@ class Trial:
         return replace(self, reports=(*steps, *self.reports[len(steps) :]))
 
     def reopened(self) -> Self:
-        """To be evaluated again."""
-        return replace(self, state="pending", reports=() if self.steps else self.reports)
+        """To be evaluated again, from its first step."""
+        return replace(self, state="pending", reports=() if self.steps else self.reports, pauses=())
+
+    def can_resume(self, curve: Curve) -> bool:
+        """Not if it ended of its own accord, or made no step when it was last resumed."""
+        if self.step is None or self.step >= curve.max or (self.pauses and self.step == self.pauses[-1].step):
+            return False
+        return self.state == "stopped" or (self.state == "ok" and self.step == self.max_step)
+
+    def resumed(self, batch: int = 0) -> Self:
+        """Pending again, with its steps."""
+        pause = Pause(self.step or 0.0, self.cost, self.started, self.ended, self.known_from, batch)
+        return replace(self, state="pending", started=None, ended=None, pauses=(*self.pauses, pause))
+
+    def parts(self) -> list[Self]:
+        """The trial as it stood at each pause, and as it stands. Of lost steps, it has those that replaced them."""
+        earlier = [
+            replace(
+                self,
+                state="stopped",
+                reason=None,
+                reports=self.steps[: bisect_right(self.steps, pause.step, key=lambda report: report.step or 0.0)],
+                started=pause.started,
+                ended=pause.ended,
+                known_from=pause.known_from,
+                pauses=self.pauses[:place],
+            )
+            for place, pause in enumerate(self.pauses)
+        ]
+        return [*earlier, self]
 
 
 def _is_finite(value: Any) -> bool:

@@ -47,7 +47,8 @@ class Trials:
         waiting.pop(trial.number, None)
         if trial.state == "pending":
             waiting[trial.number] = trial
-        self.last_number, self.last_batch = max(self.last_number, trial.number), max(self.last_batch, trial.batch)
+        self.last_number = max(self.last_number, trial.number)
+        self.last_batch = max(self.last_batch, trial.batch, *(pause.resumed_in for pause in trial.pauses))
 
     def note_progress(self, trial: Trial) -> None:
         """A pending trial has more steps. They enter the log when it ends."""
@@ -58,7 +59,7 @@ class Trials:
     @property
     def spent_cost(self) -> float:
         """With the steps so far of the trials under way."""
-        return self.ended_cost + sum(trial.cost or 0.0 for trial in self.pending.values() if trial.steps)
+        return self.ended_cost + sum(trial.spent for trial in self.pending.values() if trial.steps)
 
     @property
     def progress(self) -> float:
@@ -71,8 +72,10 @@ class Trials:
     def _tally(self, trial: Trial, sign: int) -> None:
         if trial.is_own and trial.state != "pending":
             self.ended_count += sign
-            self.ended_cost += sign * (trial.cost or 0.0)
+            self.ended_cost += sign * trial.spent
             self.clock = max(self.clock, trial.ended or 0.0)
+        if trial.pauses:
+            self.clock = max(self.clock, trial.pauses[-1].ended or 0.0)
 
     def __iter__(self) -> Iterator[Trial]:
         return (self._latest[number] for number in sorted(self._latest))
@@ -117,6 +120,13 @@ class Trials:
     @property
     def unended(self) -> list[Trial]:
         return [*self.pending.values(), *self.stranded.values()]
+
+    def paused(self) -> list[Trial]:
+        """Those that can be resumed."""
+        curve = self._task.curve
+        if not (curve and self._task.resumes):
+            return []
+        return [trial for trial in self if trial.can_resume(curve) and trial.is_own and self.is_inside(trial)]
 
     def front(self) -> list[Trial]:
         return front_of(self, self._task.objectives, self._task.constraints)

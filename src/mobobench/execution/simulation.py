@@ -26,17 +26,18 @@ class SimulatedEvaluator:
         return len(self._whole)
 
     def start(self, trial: Trial) -> None:
-        trial = self._problem.evaluate(trial, self._seed)
+        done, trial = len(trial.steps), self._problem.evaluate(trial, self._seed)
         if trial.cost is not None or self.now:  # A problem without costs has no clock.
             trial = replace(trial, started=self.now)
         self._whole[trial.number] = trial
-        self._schedule(trial, steps=1)
+        self._schedule(trial, steps=done + 1)
 
     def _schedule(self, whole: Trial, steps: int) -> None:
         self._push(whole.with_steps(whole.steps[:steps], "pending") if steps < len(whole.reports) else whole)
 
     def _push(self, trial: Trial) -> None:
-        moment = (trial.started or 0.0) + max(0.0, trial.cost or 0.0)
+        before = trial.pauses[-1].cost if trial.pauses else None
+        moment = (trial.started or 0.0) + max(0.0, (trial.cost or 0.0) - (before or 0.0))
         if trial.state != "pending" and trial.started is not None:
             trial = replace(trial, ended=moment)
         heapq.heappush(self._next_events, (moment, trial.number, trial))

@@ -15,6 +15,9 @@ from mobobench.core.trials import Trials
 class Method:
     """A method during one run. Whatever it keeps between calls can be rebuilt from the trials."""
 
+    resumes = False
+    """Whether it means to resume a paused training when it suggests that one's point."""
+
     def suggest(self, trials: Trials, count: int) -> Array:
         """Up to `count` points, shape (count, d). Those that it cannot choose are drawn at random, as fallbacks."""
         raise NotImplementedError

@@ -20,7 +20,8 @@ class Evaluator(Protocol):
     def now(self) -> float:
         """Seconds on the run's clock."""
 
-    def start(self, trial: Trial) -> None: ...
+    def start(self, trial: Trial) -> None:
+        """One that has steps goes on after them, and its cost counts on from theirs."""
 
     def wait(self) -> list[Trial]:
         """At least one that has ended, or that is pending with a further step and waits for `decide`."""

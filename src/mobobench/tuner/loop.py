@@ -7,6 +7,7 @@ from functools import partial
 from mobobench.core.budget import Budget
 from mobobench.core.trial import Trial
 from mobobench.tuner.evaluator import Evaluator, drained_on_error
+from mobobench.tuner.resuming import cut_short
 from mobobench.tuner.search import TrialOptimizer
 
 
@@ -57,8 +58,10 @@ def _wanted(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget) -> 
     left = max(0, budget.evaluations - optimizer.trials.ended_count - evaluator.running)
     if optimizer.patience.has_run_out(optimizer.trials):
         left = min(left, len(optimizer.interrupted))
+    going_on = len(cut_short(optimizer.task, optimizer.trials))
+    left += going_on
     if not budget.batch:
         return min(left, max(0, evaluator.workers - evaluator.running))
     if evaluator.running:
         return 0
-    return min(left, len(optimizer.interrupted) or optimizer.design_left or budget.batch)
+    return min(left, len(optimizer.interrupted) or going_on or optimizer.design_left or budget.batch)

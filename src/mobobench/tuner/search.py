@@ -17,6 +17,7 @@ from mobobench.tuner.cpu import Stopwatch
 from mobobench.tuner.hints import worth_trying
 from mobobench.tuner.log import TrialFile
 from mobobench.tuner.patience import Patience
+from mobobench.tuner.resuming import cut_short
 
 # Up to this much CPU time is spent again so that a resumed search goes on exactly as an unbroken one would.
 _REHEARSAL_SECONDS = 5
@@ -54,6 +55,7 @@ class TrialOptimizer:
     def ask(self, count: int) -> list[Trial]:
         """`count` pending trials, or fewer when a finite space runs out."""
         asked = [self.offer_again(self.trials[number]) for number in self.interrupted[:count]]
+        asked += map(self._resume, cut_short(self.task, self.trials)[: count - len(asked)])
         asked += self._open(self._untried_start()[: count - len(asked)], "start")
         asked += self._open(worth_trying(self.task, self.trials)[: count - len(asked)], "hint")
         missing = count - len(asked)
@@ -67,7 +69,8 @@ class TrialOptimizer:
 
     def offer_again(self, trial: Trial) -> Trial:
         """An earlier session left it pending, and it is under way again."""
-        self.trials.note_progress(trial.reopened())  # Its curve begins again.
+        goes_on = self.task.resumes and trial.steps
+        self.trials.note_progress(replace(trial if goes_on else trial.reopened(), max_step=self._max_step))
         if trial.number in self.interrupted:
             self.interrupted.remove(trial.number)
         return self.trials.as_given(self.trials[trial.number])
@@ -86,6 +89,8 @@ class TrialOptimizer:
         if not self.task.curve or trial.step == self.task.curve.max or not self.trials.is_inside(trial):
             return False
         if trial.origin == "start":  # It is the baseline of the pick.
+            return False
+        if trial.pauses and (trial.step or 0.0) <= trial.pauses[-1].step:  # It has lost its checkpoint.
             return False
         watch, rule = Stopwatch(self.method.is_foreign), RULES.get(self.method.stopping)
         verdict = rule(self.task, self.trials, trial) if rule else search.should_stop(self.trials, trial)
@@ -107,6 +112,15 @@ class TrialOptimizer:
             self.file.append(trial)
         self.trials.add(trial)
 
+    @property
+    def _max_step(self) -> float | None:
+        return self.task.curve.max if self.task.curve and self.task.resumes else None
+
+    def _resume(self, trial: Trial, batch: int = 0, seconds: float = 0.0) -> Trial:
+        seconds += trial.optimizer_seconds
+        self._record(replace(trial.resumed(batch), optimizer_seconds=seconds, max_step=self._max_step))
+        return self.trials.as_given(self.trials[trial.number])
+
     def _untried_start(self) -> list[Array]:
         return [point for point in self._start if point not in self.trials.taken]
 
@@ -119,7 +133,8 @@ class TrialOptimizer:
         opened = []
         for point in points:
             number, configuration = self.trials.last_number + 1, self.task.space.decode(point)
-            opened.append(Trial(number, configuration, origin, batch=batch, optimizer_seconds=seconds))
+            trial = Trial(number, configuration, origin, batch=batch, optimizer_seconds=seconds)
+            opened.append(replace(trial, max_step=self._max_step))
             self._record(opened[-1])
         return opened
 
@@ -129,7 +144,12 @@ class TrialOptimizer:
         points = self._search.suggest(self.trials, count)
         share = (self._unbilled_seconds + watch.seconds()) / count
         batch, self._unbilled_seconds = self.trials.last_batch + 1, 0.0
-        chosen = self._open(points, "method", batch, share)
+        paused = self.trials.paused() if self._search.resumes else []
+        by_point = {self.trials.point(trial).tobytes(): trial for trial in paused}
+        chosen: list[Trial] = []
+        for point in points:
+            trial = by_point.pop(point.tobytes(), None)
+            chosen += [self._resume(trial, batch, share)] if trial else self._open([point], "method", batch, share)
         rest = self._fallback.draw(count - len(chosen), self.trials.taken)
         return chosen + self._open(rest, "fallback", batch, share)
 
@@ -157,13 +177,20 @@ def replay(trials: Iterable[Trial], past: Trials) -> Iterator[list[Trial]]:
     told: dict[int, list[Trial]] = defaultdict(list)
     for trial in trials:
         if trial.is_own:
-            asked[trial.batch].append(trial)
-        if trial.state != "pending":
-            told[trial.known_from].append(trial)
+            asked[trial.batch].append(trial.reopened())
+        *paused, last = trial.parts()
+        for part, pause in zip(paused, trial.pauses, strict=True):
+            told[part.known_from].append(part)
+            if pause.resumed_in:
+                asked[pause.resumed_in].append(part.resumed(pause.resumed_in))
+            else:
+                told[part.known_from].append(part.resumed())
+        if last.state != "pending":
+            told[last.known_from].append(last)
     for batch in sorted({*asked, *told}):
         for trial in told[batch]:
             past.add(trial)
         if batch and (inside := [trial for trial in asked[batch] if past.would_be_inside(trial)]):
             yield inside
         for trial in asked[batch]:
-            past.add(trial.reopened())
+            past.add(trial)

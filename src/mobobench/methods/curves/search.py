@@ -47,6 +47,7 @@ class CurveSearch(Method):
     def __init__(self, task: Task, compose: Callable[[Task], Composition]) -> None:
         assert task.curve
         self._task, self._compose, self._last = task, compose, task.curve.max
+        self.resumes = task.resumes
         self._search: GpSearch | None = None
         self._outlook: _Outlook | None = None
         self._queue: list[Array] = []
@@ -71,6 +72,12 @@ class CurveSearch(Method):
         return GpSearch(task, replace(blocks, acquisition=acquire))
 
     def suggest(self, trials: Trials, count: int) -> Array:
+        def last_quality(trial: Trial) -> float:
+            quality = self._task.objectives[self._task.quality]
+            return quality.sign * trial.values[quality.name]
+
+        if (paused := trials.paused()) and trials.last_batch % 2 and count == 1:
+            return trials.point(min(paused, key=last_quality))[None]
         self._queue = [point for point in self._queue if point[:-1] not in trials.taken]
         if len(self._queue) < count:
             # Among hundreds of trials, one more changes the model little. So one search serves the next few too.
@@ -91,7 +98,7 @@ class CurveSearch(Method):
 
     def should_stop(self, trials: Trials, trial: Trial) -> bool:
         step, before = trial.step or 0.0, (trial.steps[-2].step or 0.0) if len(trial.steps) > 1 else 0.0
-        if trial.origin == "design":  # Its lengths spread evenly on a log scale, so that the model sees all.
+        if trial.origin == "design" and not trial.pauses:  # Its lengths spread evenly on a log scale, so that the model sees all.
             first, share = next((one.step for one in trial.steps if one.step), self._last), (trial.number - 1) * _GOLDEN
             return step >= self._last * (first / self._last) ** (share % 1)
         outlook = self._outlook
