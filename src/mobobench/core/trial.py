@@ -14,7 +14,7 @@ from mobobench.core.objectives import Objective, read_values
 from mobobench.core.values import Configuration
 
 State = Literal["pending", "ok", "failed", "stopped"]
-Origin = Literal["design", "start", "hint", "method", "fallback", "history", "confirm", "check", "baseline"]
+Origin = Literal["design", "start", "hint", "method", "fallback", "history", "repeat", "confirm", "check", "baseline"]
 MEASURED_AGAIN = ("confirm", "check", "baseline")
 
 
@@ -74,6 +74,8 @@ class Trial:
     pauses: tuple[Pause, ...] = ()
     max_step: float | None = None
     """Where trainings can be resumed: the curve's `max` when it was last started."""
+    budget: int | None = None
+    """For a measurement of a check, the run's evaluations as the check began."""
 
     @property
     def values(self) -> dict[str, float]:

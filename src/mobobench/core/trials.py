@@ -156,11 +156,12 @@ class Trials:
         )
 
     def start(self) -> Trial | None:
-        """The aim's, if it has ended well."""
+        """The aim's, if it has ended well. Today's measurement comes before one of the history."""
         aim = self._task.aim
         if not (aim and aim.start):
             return None
-        return next((trial for trial in self if trial.state == "ok" and aim.is_start(trial.configuration)), None)
+        starts = (trial for trial in self if trial.state == "ok" and aim.is_start(trial.configuration))
+        return min(starts, key=lambda trial: not trial.is_own, default=None)
 
     def _baseline(self) -> Array | None:
         start, objectives = self.start(), self._task.objectives

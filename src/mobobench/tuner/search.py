@@ -75,6 +75,11 @@ class TrialOptimizer:
             self.interrupted.remove(trial.number)
         return self.trials.as_given(self.trials[trial.number])
 
+    def repeat(self, row: Trial) -> None:
+        """A row of the history becomes a trial of today's, which is offered first."""
+        (trial,) = self._open([self.trials.point(row)], "repeat", self.trials.last_batch)
+        self.interrupted.append(trial.number)
+
     def tell(self, trial: Trial) -> None:
         """`trial` has ended. Once no more are expected at this moment, call `inform`."""
         self._record(replace(trial, known_from=self.trials.last_batch + 1))
@@ -88,7 +93,7 @@ class TrialOptimizer:
         self.trials.note_progress(trial)
         if not self.task.curve or trial.step == self.task.curve.max or not self.trials.is_inside(trial):
             return False
-        if trial.origin == "start":  # It is the baseline of the pick.
+        if trial.origin in ("start", "repeat"):  # The baseline of the pick, or a row that stands for a whole training.
             return False
         if trial.pauses and (trial.step or 0.0) <= trial.pauses[-1].step:  # It has lost its checkpoint.
             return False
@@ -190,7 +195,8 @@ def replay(trials: Iterable[Trial], past: Trials) -> Iterator[list[Trial]]:
     for batch in sorted({*asked, *told}):
         for trial in told[batch]:
             past.add(trial)
-        if batch and (inside := [trial for trial in asked[batch] if past.would_be_inside(trial)]):
+        inside = [trial for trial in asked[batch] if trial.origin != "repeat" and past.would_be_inside(trial)]
+        if batch and inside:
             yield inside
         for trial in asked[batch]:
             past.add(trial)
