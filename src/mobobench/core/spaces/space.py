@@ -7,7 +7,7 @@ of names and values. An inactive parameter is absent from a configuration, and h
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -45,6 +45,8 @@ class Space(ABC):
     conditions: tuple[Condition, ...] = ()
     """Those of a parent come before its children's."""
     rules: tuple[Rule, ...] = ()
+    held: Mapping[int, float] = field(default_factory=dict)
+    """By position, the codes of parameters that are active and the same in all that it proposes."""
 
     @property
     def is_flat(self) -> bool:
@@ -84,6 +86,10 @@ class Space(ABC):
             is_met = (points[:, condition.parent] == np.reshape(condition.codes, (-1, 1))).any(axis=0)
             mask[:, condition.child] &= mask[:, condition.parent] & is_met
         return mask
+
+    def matches(self, point: Array) -> bool:
+        """Whether it has the held values."""
+        return all(point[place] == code and self.active(point[None])[0, place] for place, code in self.held.items())
 
     def canonical(self, points: Array) -> Array:
         """So that points which differ only in inactive parameters are equal."""
