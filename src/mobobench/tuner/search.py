@@ -41,23 +41,30 @@ class TrialOptimizer:
         self.interrupted = list(self.trials.pending)
         """The numbers of trials that an earlier session left pending. They are offered first."""
         self._start = [task.space.encode(configuration) for configuration in start]
-        self._design = design_sampler(task.design, task)
-        self._fallback = uniform_sampler(task.space, task.rng("fallback"))
+        self.propose_for(task)
         self._unbilled_seconds = 0.0
         # Other people's code hears of each result at once. Ours starts, and loads SciPy, only when it must choose.
         self._search = self._begin_search() if method.is_foreign and not self.trials.last_batch else None
 
+    def propose_for(self, task: Task) -> None:
+        """From now on, in the space of `task`, which may hold some parameters. The method still sees all trials."""
+        self._proposing, self._search = task, None
+        self._design = design_sampler(task.design, task)
+        self._fallback = uniform_sampler(task.space, task.rng("fallback"))
+
     @property
     def design_left(self) -> int:
-        given = len(self._untried_start()) + len(worth_trying(self.task, self.trials))
+        given = len(self._untried_start()) + len(self._untried_hints())
         return max(given, self.method.design_size(self.task) - self.trials.inside_count)
 
     def ask(self, count: int) -> list[Trial]:
         """`count` pending trials, or fewer when a finite space runs out."""
-        asked = [self.offer_again(self.trials[number]) for number in self.interrupted[:count]]
+        left = (self.trials[number] for number in self.interrupted)
+        matching = [trial for trial in left if self._proposing.space.matches(self.trials.point(trial))]
+        asked = [self.offer_again(trial) for trial in matching[:count]]
         asked += map(self._resume, cut_short(self.task, self.trials)[: count - len(asked)])
         asked += self._open(self._untried_start()[: count - len(asked)], "start")
-        asked += self._open(worth_trying(self.task, self.trials)[: count - len(asked)], "hint")
+        asked += self._open(self._untried_hints()[: count - len(asked)], "hint")
         missing = count - len(asked)
         wanted = min(missing, self.design_left) if self._knows_enough() else missing
         if wanted:
@@ -127,7 +134,10 @@ class TrialOptimizer:
         return self.trials.as_given(self.trials[trial.number])
 
     def _untried_start(self) -> list[Array]:
-        return [point for point in self._start if point not in self.trials.taken]
+        return [point for point in filter(self._proposing.space.matches, self._start) if point not in self.trials.taken]
+
+    def _untried_hints(self) -> list[Array]:
+        return list(filter(self._proposing.space.matches, worth_trying(self.task, self.trials)))
 
     def _knows_enough(self) -> bool:
         """Until then, a free worker gets a further point of the design."""
@@ -161,10 +171,10 @@ class TrialOptimizer:
     def _begin_search(self) -> Method:
         self.method.import_libraries()
         watch = Stopwatch(self.method.is_foreign)
-        search = self.method.start(self.task)
+        search = self.method.start(self._proposing)
         self._unbilled_seconds += watch.seconds()
         spent = sum(trial.optimizer_seconds for trial in self.trials)
-        is_worthwhile = self.task.budget.batch or spent < _REHEARSAL_SECONDS
+        is_worthwhile = self._proposing is self.task and (self.task.budget.batch or spent < _REHEARSAL_SECONDS)
         if self.method.is_foreign or (self.trials.last_batch and is_worthwhile):
             # Only the method's own state is wanted from this. Whatever it suggests, the trials stay as they are.
             past = Trials(self.task)
