@@ -218,11 +218,30 @@ def test_the_study_files_pick_waits_for_a_run_once_its_aim_has_changed(tmp_path,
     assert json.loads(CliRunner().invoke(app, ["pick", "study.yaml"]).stdout)["parameters"] == {"model": "large"}
 
 
-def test_a_start_from_the_history_is_the_baseline(tmp_path):
+def test_a_start_from_the_history_is_measured_again_to_be_the_baseline(tmp_path):
     (tmp_path / "old.csv").write_text("model,accuracy,size\nbloated,0.92,900\n")
     folder = study(tmp_path, start="bloated", history="old.csv")
-    assert model(folder) == "large"
-    assert "The start scored accuracy 0.92 and size 900 in the history." in said(folder)
+    assert model(folder) == "medium"
+    assert "The start scored accuracy 0.9 and size 900." in said(folder)
+
+
+@pytest.mark.parametrize("start", [None, "bloated"])
+def test_a_row_of_the_history_is_picked_only_with_the_score_that_it_has_today(tmp_path, start):
+    (tmp_path / "old.csv").write_text("model,accuracy,size\ntiny,0.99,10\nmedium,0.95,153\nlarge,0.94,407\n")
+    folder = study(tmp_path, start=start, history="old.csv", evaluations=12)
+    assert model(folder) == ("medium" if start else "large")
+    assert model(folder, "--limit", "accuracy=0.9") == "medium"
+    assert "It comes from the history, and was measured again." in said(folder)
+    assert "0.99" not in (folder.results / "choices.csv").read_text() and not folder.trains()
+
+
+def test_rows_that_the_budget_cannot_measure_again_are_counted_and_never_picked(tmp_path):
+    (tmp_path / "old.csv").write_text("model,accuracy,size\ntiny,0.58,10\nmedium,0.904,153\nlarge,0.93,407\n")
+    folder = study(tmp_path, history="old.csv", evaluations=1)
+    assert model(folder, "--limit", "accuracy=0.5") == "large" and len(folder.evaluations()) == 4
+    assert "2 rows of the history may be better" in said(folder)
+    folder.edit(budget={"evaluations": 5})
+    assert model(finished(folder), "--limit", "accuracy=0.5") == "tiny" and "may be better" not in said(folder)
 
 
 def test_the_first_start_is_the_baseline_though_the_second_was_tried_before_it(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from mobobench.core.arrays import Indices
 from mobobench.core.constraints import Constraint
 from mobobench.store.frames import meets
 from mobobench.store.records import TRIAL
@@ -33,6 +34,11 @@ def with_confirmed_means(
     return frame.assign(
         confirmed=repeats.size().reindex(rows, fill_value=0).to_numpy(), feasible=meets(frame, constraints)
     )
+
+
+def is_from_elsewhere(rows: pd.DataFrame) -> Indices:
+    """A mask of the rows of a `history`. What an own loop tells unasked has that origin too, but is of today."""
+    return rows["evaluation"].to_numpy() < 0
 
 
 def model_keys(rows: pd.DataFrame) -> pd.MultiIndex:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mobobench.analysis.candidates import model_keys, with_confirmed_means
+from mobobench.analysis.candidates import is_from_elsewhere, model_keys, with_confirmed_means
 from mobobench.analysis.pool import Pool
 from mobobench.analysis.scale import observed_values
 from mobobench.core.objectives import Objective
@@ -15,11 +15,10 @@ from mobobench.tuner.pick import RULES, default_pick, pick
 
 
 def _picks(evaluations: pd.DataFrame, objectives: Sequence[Objective]) -> list[tuple[str, int]]:
-    values = np.where(
-        evaluations[["in_budget", "feasible"]].all(axis=1).to_numpy()[:, None],
-        observed_values(evaluations, objectives),
-        np.nan,
-    )
+    counts = evaluations[["in_budget", "feasible"]].all(axis=1).to_numpy()
+    if (evaluations["origin"] == "repeat").any():  # Today's measurements take the history's place.
+        counts = counts & ~is_from_elsewhere(evaluations)
+    values = np.where(counts[:, None], observed_values(evaluations, objectives), np.nan)
     return [
         (name, rows[row])
         for rows in sorted(evaluations.groupby(RUN).indices.values(), key=min)

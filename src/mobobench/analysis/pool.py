@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mobobench.analysis.candidates import with_confirmed_means
+from mobobench.analysis.candidates import is_from_elsewhere, with_confirmed_means
 from mobobench.analysis.scale import feasible_values, observed_values
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.objectives import Objective, minimized, on_front
@@ -40,6 +40,8 @@ class Pool:
         if not starts:
             return cls(rows, objectives, np.zeros(len(rows), dtype=bool), evaluations[:0])
         trials = _trials_with(starts[0], evaluations, record)
+        if (trials["origin"] == "repeat").any():
+            trials = trials[~is_from_elsewhere(trials)]
         finished = pd.MultiIndex.from_frame(trials.loc[trials["status"] == "ok", TRIAL])
         is_last_step = ~outcomes.duplicated(TRIAL, keep="last").to_numpy()
         is_start = pd.MultiIndex.from_frame(outcomes[TRIAL]).isin(finished) & is_last_step
@@ -51,7 +53,13 @@ class Pool:
 
     @cached_property
     def values(self) -> Array:
-        return feasible_values(self.rows, self.objectives)
+        """Of the rows that can be picked."""
+        return np.where(self.is_unmeasured[:, None], np.nan, feasible_values(self.rows, self.objectives))
+
+    @cached_property
+    def is_unmeasured(self) -> Indices:
+        """A mask of the rows whose values rest on a history alone."""
+        return is_from_elsewhere(self.rows) & (np.asarray(self.rows.get("confirmed", 0)) == 0)
 
     @cached_property
     def start(self) -> int | None:

@@ -1,7 +1,7 @@
 """How much one run may evaluate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -24,6 +24,7 @@ class Budget:
     """None if no worker waits for another."""
     cost: float | None = None
     hours: float | None = None
+    patience: int | None = None
 
     @property
     def steps(self) -> int:
@@ -34,6 +35,10 @@ class Budget:
     def deadline(self) -> float:
         """In seconds on the run's clock."""
         return math.inf if self.hours is None else 3600 * self.hours
+
+    def part(self, share: float) -> Self:
+        cost, hours = self.cost and share * self.cost, self.hours and share * self.hours
+        return replace(self, evaluations=int(share * self.evaluations), cost=cost, hours=hours)
 
 
 class BudgetSettings(Settings):
@@ -51,6 +56,8 @@ class BudgetSettings(Settings):
     """Start no further evaluation once those that have ended cost this much. Scores use what had ended by then."""
     hours: Annotated[float, Field(gt=0)] | None = None
     """The same for a run's wall time. Alone, it allows 2,500 evaluations."""
+    patience: Count | None = None
+    """End the search once so many evaluations in a row have not improved the answer. The pick is still checked."""
 
     def resolved(self) -> Budget:
         evaluations, batch = self.evaluations, self.batch
@@ -58,7 +65,7 @@ class BudgetSettings(Settings):
             batch = batch or _BATCH
             evaluations = self.initial + (self.steps or _STEPS) * batch
         evaluations = evaluations or _EVALUATIONS_WITHIN_HOURS
-        return Budget(evaluations, min(self.initial, evaluations), batch, self.cost, self.hours)
+        return Budget(evaluations, min(self.initial, evaluations), batch, self.cost, self.hours, self.patience)
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

@@ -182,8 +182,8 @@ def _remark(row: dict, answer: Answer, problem: ProblemResults) -> str:
         sentences.append(f"It is the model after {curve.name} {row['curve_step']:g}.")
     if problem.record.constraints and not answer.tests:
         sentences.append(f"It has {_constraint_values(answer.pick.constraints, problem)}.")
-    if row["origin"] == "history":
-        sentences.append("It comes from the history.")
+    if row["origin"] in ("history", "repeat"):
+        sentences.append(f"It comes from the history{', and was measured again' * (row['origin'] == 'repeat')}.")
     if not row["in_space"]:
         sentences.append("It lies outside today's parameters.")
     if answer.pick.folder:

@@ -28,6 +28,7 @@ class BudgetRecord(BaseModel):
     """None for both if no worker waited for another."""
     cost: float | None = None
     hours: float | None = None
+    patience: int | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -2,7 +2,7 @@
 
 The size of a check is fixed before it begins, and its measurements carry it as `known_from`. Their `batch` is the
 budget that is spent once the check is done. Its seeds go to the first candidates that are still undecided. A larger
-budget brings a new check on new seeds, so that no measurement is tested twice.
+budget or patience brings a new check on new seeds, so that no measurement is tested twice.
 """
 
 import math
@@ -42,23 +42,20 @@ class CheckedSearch:
         self._reads_seed = reads_seed
         self._optimizer, self._measurements, self._aim, self._level = optimizer, measurements, aim, level
         self._task = optimizer.task
+        self._is_timed = bool(self._task.budget.cost or self._task.budget.hours)
 
     def run(self, search: Callable[[Budget], None], evaluator: Evaluator) -> None:
         """`search` goes on until a budget is spent."""
         budget = self._task.budget
-        is_timed, before = bool(budget.cost or budget.hours), self._trials.ended_count
         if self._checks:
             self._finish(evaluator)
         size = self._size_of_the_next()
         if size:
-            cost, hours = (limit and limit * (1 - _SHARE_OF_TIME) for limit in (budget.cost, budget.hours))
-            search(replace(budget, evaluations=self._for_the_search - size, cost=cost, hours=hours))
-            made = self._trials.ended_count
-            if not is_timed:
-                self._begin(evaluator, size)
-            elif made > before or not self._checks:  # The count is never used up, so the pace gives the size.
-                self._begin(evaluator, min(size, max(_FEWEST, round(made * _SHARE_OF_TIME / (1 - _SHARE_OF_TIME)))))
-        if not (is_timed and self._checks) or self._is_seedless:
+            search(replace(budget.part(1 - _SHARE_OF_TIME), evaluations=self._for_the_search - size))
+            size = self._size_after_the_search(size)
+        if size:
+            self._begin(evaluator, size)
+        if not (self._is_timed and self._checks) or self._is_seedless:
             search(replace(budget, evaluations=self._for_the_search))
 
     @property
@@ -84,35 +81,56 @@ class CheckedSearch:
         return Conclusion.of(measurements, list(self._trials), self._aim, self._task.constraints, self._level)
 
     def _size_of_the_next(self) -> int:
-        """Where the last check left the pick unsure, all that is left goes into settling it."""
         budget, trials = self._task.budget, self._trials
         if self._is_seedless or trials.clock >= budget.deadline or trials.spent_cost >= (budget.cost or math.inf):
             return 0
         added = budget.evaluations - (self._checks[-1][0].batch if self._checks else 0)
-        so_far = self._conclusion(self._checks)
-        wanted = _MOST_TO_SETTLE if so_far.finding and so_far.verdict == "unsure" else min(_MOST, int(_SHARE * added))
+        wanted = min(_MOST, int(_SHARE * added))
+        if self._to_settle(self._checks, budget.evaluations):
+            wanted = min(_MOST_TO_SETTLE, _raised_by(self._checks, budget.evaluations))
         size = min(wanted, self._for_the_search - trials.ended_count)
         return size if size >= _FEWEST else 0
 
-    def _candidates(self, size: int, earlier: list[list[Trial]]) -> list[Trial]:
+    def _size_after_the_search(self, planned: int) -> int:
+        """A search that time or patience ends leaves much of its count, so its own length gives the size."""
+        checks, budget = self._checks, self._task.budget
+        has_gone_on = not checks or self._spent() > checks[-1][0].batch
+        if self._to_settle(checks, budget.evaluations):
+            return planned
+        if not (self._is_timed or self._optimizer.patience.has_run_out(self._trials)):
+            return planned if has_gone_on or _raised_by(checks, budget.evaluations) else 0
+        share = _SHARE_OF_TIME if self._is_timed else _SHARE
+        return min(planned, max(_FEWEST, round(self._trials.ended_count * share / (1 - share)))) if has_gone_on else 0
+
+    def _to_settle(self, earlier: list[list[Trial]], evaluations: int) -> Trial | None:
+        """Where the checks left the pick unsure, all that is added to the budget goes into settling it."""
         so_far = self._conclusion(earlier)
-        named = so_far.finding.measurements[0] if so_far.finding else None
-        if named and so_far.verdict == "unsure":
-            return [named]
+        if so_far.verdict != "unsure" or not so_far.finding or self._is_timed or not _raised_by(earlier, evaluations):
+            return None
+        return so_far.finding.measurements[0]
+
+    def _candidates(self, size: int, earlier: list[list[Trial]], evaluations: int) -> list[Trial]:
+        unsure = self._to_settle(earlier, evaluations)
+        if unsure:
+            return [unsure]
+        so_far = self._conclusion(earlier)
+        held = so_far.model if so_far.finding and so_far.verdict == "holds" else None
         measured = [trial for check in earlier for trial in check]
-        return shortlist(self._task, self._trials, size, level_of(len(earlier), self._level), measured, named)
+        return shortlist(self._task, self._trials, size, level_of(len(earlier), self._level), measured, held)
 
     def _baseline(self) -> Trial | None:
-        return baseline_of(self._trials, self._aim) if self._aim.compared else None
+        return baseline_of(self._task, self._trials, self._aim) if self._aim.compared else None
 
     def _spent(self) -> int:
         return self._task.budget.evaluations - self._for_the_search + self._trials.ended_count
 
     def _begin(self, evaluator: Evaluator, size: int) -> None:
         """With one measurement, which shows whether the seed changes anything."""
-        candidates = self._candidates(size, self._checks)
+        evaluations = self._task.budget.evaluations
+        candidates = self._candidates(size, self._checks, evaluations)
         if candidates and (self._baseline() or not self._aim.compared):
-            self._add(replace(candidates[0], batch=self._spent() + size, known_from=size), candidates[0], 0)
+            first = replace(candidates[0], batch=self._spent() + size, known_from=size, budget=evaluations)
+            self._add(first, candidates[0], 0)
             self._finish(evaluator, candidates)
 
     def _finish(self, evaluator: Evaluator, candidates: list[Trial] | None = None) -> None:
@@ -125,7 +143,7 @@ class CheckedSearch:
             return
         if self._spent() > first.batch:  # The search has gone on since it ended.
             return
-        candidates = candidates or self._candidates(size, earlier)
+        candidates = candidates or self._candidates(size, earlier, first.budget or first.batch)
         baseline = next((trial for trial in check if trial.origin == "baseline"), None) or self._baseline()
         level = level_of(len(earlier), self._level)
         while True:
@@ -150,7 +168,13 @@ class CheckedSearch:
         """`first` says which check it belongs to."""
         seed = other_seed(self._task.seed, first.batch * _MOST_TO_SETTLE + repeat)
         wanted = Trial(0, model.configuration, model.origin, seed=seed, until=model.until)
-        self._measurements.add(replace(wanted, batch=first.batch, known_from=first.known_from))
+        self._measurements.add(replace(wanted, batch=first.batch, known_from=first.known_from, budget=first.budget))
+
+
+def _raised_by(checks: list[list[Trial]], evaluations: int) -> int:
+    """How much the budget has grown since the last of them began."""
+    first = checks[-1][0]
+    return max(0, evaluations - (first.budget or first.batch))
 
 
 def _next_measurements(

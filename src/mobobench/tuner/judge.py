@@ -239,7 +239,8 @@ class Judge:
     def _baseline(self) -> Trial | None:
         if self._start or not any(objective.tolerance is not None for objective in self.aim.objectives):
             return self._start
-        return self._best(front_of(self.trials, self.aim.objectives, self.constraints), self.aim.kept[0])
+        measured = [trial for trial in self.trials if trial.number > 0]
+        return self._best(front_of(measured, self.aim.objectives, self.constraints), self.aim.kept[0])
 
     def _best(self, trials: Sequence[Trial], j: int) -> Trial | None:
         objective = self.aim.objectives[j]

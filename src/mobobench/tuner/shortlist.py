@@ -21,8 +21,9 @@ from mobobench.core.spaces.space import Space
 from mobobench.core.spaces.stepped import SteppedSpace
 from mobobench.core.task import Task
 from mobobench.core.trial import Origin, Trial
-from mobobench.core.trials import Trials
+from mobobench.core.trials import Trials, front_of
 from mobobench.methods.occam_aimed import Targets, kernel_of
+from mobobench.tuner.leaders import current
 from mobobench.tuner.verdict import FEWEST_SEEDS, by_model, key_of
 
 _LONGEST, _DRAWS = 5, 256
@@ -37,10 +38,11 @@ def _as_model(trial: Trial, step: float | None, origin: Origin) -> Trial:
     return Trial(trial.number, trial.configuration, origin, until=step)
 
 
-def baseline_of(trials: Trials, aim: Aim) -> Trial | None:
+def baseline_of(task: Task, trials: Trials, aim: Aim) -> Trial | None:
     """The start, trained to its end. Where there is none or it has failed, the best found."""
     first = aim.objectives[aim.kept[0]]
-    trial = trials.start() or min(trials.front(), key=lambda one: first.sign * one.values[first.name], default=None)
+    front = front_of((trial for trial in trials if trial.is_own), task.objectives, task.constraints)
+    trial = trials.start() or min(front, key=lambda one: first.sign * one.values[first.name], default=None)
     return trial and _as_model(trials.as_given(trial), trial.step, "baseline")
 
 
@@ -58,10 +60,10 @@ def shortlist(
     """
     aim = task.aim
     assert aim
-    baseline = baseline_of(trials, aim)
+    baseline = baseline_of(task, trials, aim)
     if baseline is None and aim.compared:
         return []
-    inside = [trials.as_given(trial) for trial in trials if trials.is_inside(trial)]
+    inside = [trials.as_given(trial) for trial in current(trials) if trials.is_inside(trial)]
     rows = [(_as_model(trial, report.step, "check"), report.values) for trial in inside for report in trial.outcomes]
     if not rows:
         return []
@@ -81,7 +83,8 @@ def shortlist(
     to_beat = [place for place in known if place != own or (targets.usable[place] and targets.excess[place] <= 0)]
     savings = costs[to_beat].min(initial=costs.max() + 1) - costs
     seen = np.union1d(_near_the_bar(targets, costs), [*known, *range(searched, len(rows))]).astype(int)
-    choices = seen[targets.usable[seen] & (savings[seen] > 0) & np.isin(seen, list(places.values()))]
+    measured = [place for place in places.values() if trials[models[place].number].is_own]
+    choices = seen[targets.usable[seen] & (savings[seen] > 0) & np.isin(seen, measured)]
     if not len(choices):
         return []
     choices = choices[np.argsort(savings[choices], kind="stable")]

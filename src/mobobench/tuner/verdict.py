@@ -159,6 +159,7 @@ def may_repeat_by_chance(score: float) -> bool:
 def _is_repeat(again: Trial, searched: Sequence[Trial], aim: Aim) -> bool:
     """A cost that is no whole number may be a time."""
     trials = [trial for trial in searched if identity(trial.configuration) == identity(again.configuration)]
+    trials.sort(key=lambda trial: not trial.is_own)
     earlier = {report.step: report.values for trial in reversed(trials) for report in trial.outcomes}
     if again.step not in earlier:
         return False

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from mobobench.core import files
 from mobobench.core.aim import Aim
+from mobobench.core.budget import Budget
 from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.trials import Trials
@@ -18,11 +19,13 @@ from mobobench.methods.base import MethodSpec
 from mobobench.problems.live import LiveProblem
 from mobobench.store.live_log import METHOD_KEY, LiveLog, RunState, search_settings
 from mobobench.store.provenance import Environment
+from mobobench.store.records import StudyRecord
 from mobobench.store.sources.watch import Watch
 from mobobench.tuner.check import CheckedSearch
 from mobobench.tuner.confirmation import Measurements
 from mobobench.tuner.judge import set_aside
 from mobobench.tuner.loop import Evaluator
+from mobobench.tuner.repeats import search_with_repeats
 from mobobench.tuner.search import TrialOptimizer
 from mobobench.workflow.job import Block, Job
 from mobobench.workflow.snapshots import snapshots
@@ -55,6 +58,7 @@ class LiveRun:
             ended, again = optimizer.trials.ended_count, log.confirmations.trials()
             before = ended + sum(trial.state != "pending" for trial in again)
             goes_on = ended + set_aside(again) < self.task.budget.evaluations
+            goes_on &= not optimizer.patience.has_run_out(optimizer.trials)
             aim = None if self._has_ended_unaimed(log, optimizer.trials) else self.task.aim
             state = self._state(log, ended, goes_on, aim)
             if goes_on or before < ended + len(again) or not state.environment:
@@ -67,10 +71,14 @@ class LiveRun:
         log.save_state(state)
         return before, after - before
 
+    @cached_property
+    def _study(self) -> StudyRecord:
+        return Job.read(self.results, self.block.problem).record
+
     @property
     def _runs(self) -> int:
         """The pick may come from any run on the problem, so they share the level."""
-        study = Job.read(self.results, self.block.problem).record
+        study = self._study
         declined = sum(entry.problem == self.block.problem for entry in study.declined)
         return len(study.seeds) * (len(study.methods) - declined)
 
@@ -120,22 +128,25 @@ class LiveRun:
     def _search(
         self,
         optimizer: TrialOptimizer,
-        search: Callable[..., None],
+        search: Callable[[Budget], None],
         measurements: Measurements,
         evaluator: Evaluator,
         aim: Aim | None,
     ) -> None:
         spec, before = self.problem.spec, optimizer.trials.ended_count
+        start = Aim(self.task.objectives, next(iter(spec.start), None))
+        # `confirm` measures the front in any case, and a comparison leaves the whole budget to its methods.
+        if self.problem.history and not self._study.compares and (aim or not spec.confirm):
+            search = partial(search_with_repeats, optimizer, start, search)
         if aim:
             level = self.level / self._runs
             CheckedSearch(optimizer, measurements, aim, level, spec.reads_seed()).run(search, evaluator)
         else:
-            search()
+            search(self.task.budget)
         if spec.confirm:
             trials = optimizer.trials
             # A search that an earlier release finished has had no start confirmed, and trains nothing new.
             is_new = trials.ended_count > before or not measurements.trials
-            start = Aim(self.task.objectives, next(iter(spec.start), None))
             starts = [
                 trial for trial in trials if is_new and trial.state == "ok" and start.is_start(trial.configuration)
             ]
