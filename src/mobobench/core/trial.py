@@ -86,9 +86,13 @@ class Trial:
         return self.reports[-1].cost if self.reports else None
 
     @property
+    def lost_cost(self) -> float:
+        """That of the steps which it had to train again."""
+        return sum(pause.cost or 0.0 for pause in self.pauses if pause.is_lost)
+
+    @property
     def spent(self) -> float:
-        """Its cost, with that of the steps which it had to train twice."""
-        return (self.cost or 0.0) + sum(pause.cost or 0.0 for pause in self.pauses if pause.is_lost)
+        return (self.cost or 0.0) + self.lost_cost
 
     @property
     def has_result(self) -> bool:
@@ -179,6 +183,21 @@ class Trial:
         pause = Pause(self.step or 0.0, self.cost, self.started, self.ended, self.known_from, batch)
         return replace(self, state="pending", started=None, ended=None, pauses=(*self.pauses, pause))
 
+    def restarted(self) -> Self:
+        """The checkpoint of its last pause was lost."""
+        return replace(self, pauses=(*self.pauses[:-1], replace(self.pauses[-1], is_lost=True)))
+
+    @property
+    def last_ended(self) -> Self | None:
+        """Itself or, while it is under way again, what it was at its last pause."""
+        if self.state != "pending":
+            return self
+        return self.parts()[-2] if self.pauses and self.steps else None
+
+    @property
+    def first_started(self) -> float | None:
+        return self.pauses[0].started if self.pauses else self.started
+
     def parts(self) -> list[Self]:
         """The trial as it stood at each pause, and as it stands. Of lost steps, it has those that replaced them."""
         earlier = [
@@ -195,6 +214,23 @@ class Trial:
             for place, pause in enumerate(self.pauses)
         ]
         return [*earlier, self]
+
+    def timed_outcomes(self) -> list[tuple[float, float]]:
+        """For each of `outcomes`, when its part of the training started, and when it was reached. NaN if unknown."""
+        parts = self.parts()
+        first = max((place + 1 for place, pause in enumerate(self.pauses) if pause.is_lost), default=0)
+        times: list[tuple[float, float]] = []
+        before = 0.0
+        for part in parts[first:]:
+            started, cost = (math.nan if number is None else number for number in (part.started, part.cost))
+            if self.max_step is not None and part.ended is not None:
+                # The clock has lost the time of the steps before a kill.
+                before = max(before, started + cost - part.ended)
+            for report in part.outcomes[len(times) :]:
+                taken = math.nan if report.cost is None else report.cost - before
+                times.append((started, started + (max(taken, 0.0) if before else taken)))
+            before = part.cost or 0.0
+        return times
 
 
 def _is_finite(value: Any) -> bool:

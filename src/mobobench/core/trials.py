@@ -118,6 +118,11 @@ class Trials:
         return [trial for trial in self if trial.state != "pending"]
 
     @property
+    def measured(self) -> list[Trial]:
+        """Those that have ended, and those that were resumed, as of their last pause."""
+        return [ended for trial in self if (ended := trial.last_ended)]
+
+    @property
     def unended(self) -> list[Trial]:
         return [*self.pending.values(), *self.stranded.values()]
 

@@ -22,6 +22,10 @@ class Method:
         """Up to `count` points, shape (count, d). Those that it cannot choose are drawn at random, as fallbacks."""
         raise NotImplementedError
 
+    def suggest_resuming(self, trials: Trials, count: int) -> list[Trial]:
+        """No further training may start. Up to `count` paused ones that are worth going on with all the same."""
+        return []
+
     def notice(self, trials: Trials) -> None:
         """Trials have ended. Only a method that must pass results on to other code needs to know at once."""
 

@@ -10,7 +10,7 @@ import pandas as pd
 from mobobench.core.constraints import Constraint
 from mobobench.core.objectives import Objective
 from mobobench.core.spaces.space import Space
-from mobobench.core.trial import Report, Trial
+from mobobench.core.trial import Pause, Report, Trial
 from mobobench.core.values import Configuration, identity
 from mobobench.store.columns import configurations_in, parameter_frame
 from mobobench.store.records import RUN, TRIAL, BudgetRecord, ProblemRecord
@@ -36,11 +36,15 @@ def trial_frame(method: str, run: Run, outputs: Sequence[Output], space: Space, 
         "in_space": [_is_inside(space, trial) for trial in trials] if is_live else True,
         "in_budget": True,
         "feasible": True,
-        **{name: np.array([getattr(trial, name) for trial in trials], float) for name in ("cost", "started", "ended")},
+        "cost": np.array([trial.cost and trial.spent for trial in trials], float),
+        "started": np.array([trial.first_started for trial in trials], float),
+        "ended": np.array([trial.ended for trial in trials], float),
         **_output_columns(good, outputs),
     }
     if any(trial.steps for trial in trials):
         columns["curve_step"] = np.array([trial.step for trial in trials], float)
+    if any(trial.pauses for trial in trials):
+        columns["resumptions"] = [len(trial.pauses) for trial in trials]
     columns |= _further_columns([trial.reports[-1] for trial in trials], good, names)
     if is_live:
         columns["known_from"] = [trial.known_from for trial in trials]
@@ -72,14 +76,17 @@ def report_frame(method: str, run: Run, outputs: Sequence[Output]) -> pd.DataFra
     trials = [trial for trial in run.trials for _ in trial.outcomes]
     reports = [report for trial in run.trials for report in trial.outcomes]
     results, costs = [report.values for report in reports], np.array([report.cost for report in reports], float)
+    started, ended = np.reshape([times for trial in run.trials for times in trial.timed_outcomes()], (-1, 2)).T
     columns = {
         "method": method,
         "seed": run.seed,
         "evaluation": np.array([trial.number for trial in trials], int),
         "curve_step": np.array([report.step for report in reports], float),
-        "cost": costs,
-        "ended": np.array([trial.started for trial in trials], float) + costs,
+        "cost": costs + [trial.lost_cost for trial in trials],
+        "ended": ended,
     }
+    if any(trial.pauses for trial in run.trials):
+        columns["started"] = started
     further = _further_columns(reports, results, [output.name for output in outputs])
     return pd.DataFrame(columns | _output_columns(results, outputs) | further)
 
@@ -201,6 +208,13 @@ def steps_in(reports: pd.DataFrame, record: ProblemRecord) -> dict[int, tuple[Re
         truth = {name: row[f"true_{name}"] for name in values if f"true_{name}" in row}
         steps.setdefault(row["evaluation"], []).append(Report(values, row["cost"], truth or None, row["curve_step"]))
     return {number: tuple(own) for number, own in steps.items()}
+
+
+def with_pauses(trial: Trial, rows: pd.DataFrame) -> Trial:
+    """`rows` are its own in `reports`, where each part of a resumed training has another `started`."""
+    *paused, last = rows.drop_duplicates("started", keep="last").to_dict("records")
+    pauses = tuple(Pause(row["curve_step"], row["cost"], row["started"], row["ended"]) for row in paused)
+    return replace(trial, pauses=pauses, started=last["started"])
 
 
 def models_in(rows: pd.DataFrame, record: ProblemRecord) -> list[Trial]:

@@ -1,11 +1,14 @@
-"""A log of trials on disk: a header, and then a line of JSON for each record, with its checksum."""
+"""A log of trials on disk: a header, and then a line of JSON for each record, with its checksum.
+
+A record of a resumed training leaves out the steps and pauses that its last record had, and says how many it `kept`.
+"""
 
 import json
 import os
 import weakref
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -32,9 +35,27 @@ class Log:
     """In bytes, up to the end of its last whole record and without the line break there."""
 
 
-def _record(trial: Trial) -> bytes:
-    """`dump_json` would write an infinite choice as null."""
-    return to_json(_TRIAL.dump_python(trial, exclude_defaults=True), inf_nan_mode="constants")
+def _record(trial: Trial, earlier: Trial | None) -> bytes:
+    steps = pauses = 0
+    if earlier and trial.max_step is not None:
+        steps, pauses = _shared(trial.steps, earlier.steps), _shared(trial.pauses, earlier.pauses)
+    news = replace(trial, reports=trial.reports[steps:], pauses=trial.pauses[pauses:])
+    fields = _TRIAL.dump_python(news, exclude_defaults=True) | ({"kept": [steps, pauses]} if steps or pauses else {})
+    return to_json(fields, inf_nan_mode="constants")  # `dump_json` would write an infinite choice as null.
+
+
+def _shared(now: Sequence[object], before: Sequence[object]) -> int:
+    """How many at their beginnings."""
+    differing = (place for place, (a, b) in enumerate(zip(now, before, strict=False)) if a is not b and a != b)
+    return next(differing, min(len(now), len(before)))
+
+
+def _trial(record: bytes, latest: dict[int, Trial]) -> Trial:
+    trial = _TRIAL.validate_json(record)
+    if trial.max_step is None or trial.number not in latest:
+        return trial
+    earlier, (steps, pauses) = latest[trial.number], json.loads(record).get("kept", (0, 0))
+    return replace(trial, reports=earlier.steps[:steps] + trial.reports, pauses=earlier.pauses[:pauses] + trial.pauses)
 
 
 def _line(record: bytes) -> bytes:
@@ -43,7 +64,7 @@ def _line(record: bytes) -> bytes:
 
 def write_log(path: Path, objectives: Sequence[str], records: Sequence[Trial] = ()) -> None:
     header = json.dumps({"mobobench_trials": LOG_FORMAT, "objectives": list(objectives)}).encode()
-    lines = [_line(_record(trial)) for trial in records]
+    lines = [_line(_record(trial, None)) for trial in records]
     files.write(path, b"\n".join([header, *lines, b""]))
 
 
@@ -58,11 +79,13 @@ def read_log(path: Path) -> Log:
     if is_newer:
         raise InputError(f"{path} was written by a later release of mobobench. Upgrade this one.")
     records, length, end = [], len(first), len(first)
+    latest: dict[int, Trial] = {}
     for number, line in enumerate(lines, start=2):
         end += 1 + len(line)
         record = line.rstrip()[_RECORD_START:-1]
         if line.rstrip() == _line(record):
-            records.append(_TRIAL.validate_json(record))
+            records.append(_trial(record, latest))
+            latest[records[-1].number] = records[-1]
             length = end
         elif line.strip() and number <= len(lines):
             raise InputError(
@@ -96,11 +119,12 @@ class TrialFile:
             self.close()
             raise
         self._length = self.log.length
+        self._latest = {trial.number: trial for trial in self.log.records}
 
     def append(self, trial: Trial) -> None:
         if not self._lock.is_locked:
             raise InputError(f"{self.path} was opened again since. Use the newer Optimizer.")
-        line = b"\n" + _line(_record(trial))
+        line = b"\n" + _line(_record(trial, self._latest.get(trial.number)))
         with self.path.open("r+b") as file:
             file.seek(self._length)
             file.write(line + b"\n")
@@ -108,6 +132,7 @@ class TrialFile:
             file.flush()
             os.fsync(file.fileno())
         self._length += len(line)
+        self._latest[trial.number] = trial
 
     def close(self) -> None:
         self._lock.release()

@@ -15,10 +15,14 @@ def optimize(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget | N
     """Until the space is used up, or the budget, which is by default the task's."""
     budget = budget or optimizer.task.budget
     queued: deque[Trial] = deque()
+    has_ended = False
     with drained_on_error(evaluator, partial(_collect, optimizer, evaluator, lambda trial: False)):
         while True:
             if not _is_spent(optimizer, evaluator, budget):
                 queued = queued or deque(optimizer.ask(_wanted(optimizer, evaluator, budget)))
+                # Only after a trial has ended, so that a finished search does nothing when it is run again.
+                if has_ended and not queued and not optimizer.patience.has_run_out(optimizer.trials):
+                    queued = deque(optimizer.ask_to_resume(_free(evaluator, budget)))
                 while queued and evaluator.running < evaluator.workers:
                     evaluator.start(queued.popleft())
             if not evaluator.running:
@@ -53,15 +57,20 @@ def _is_spent(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget) -
     return evaluator.now >= budget.deadline or (budget.cost is not None and optimizer.trials.spent_cost >= budget.cost)
 
 
+def _free(evaluator: Evaluator, budget: Budget) -> int:
+    """How many workers may get a trial that is chosen now."""
+    return 0 if budget.batch and evaluator.running else max(0, evaluator.workers - evaluator.running)
+
+
 def _wanted(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget) -> int:
     """The two policies: a trial for each free worker, or a whole batch once the last one has ended."""
+    if not (free := _free(evaluator, budget)):
+        return 0
     left = max(0, budget.evaluations - optimizer.trials.ended_count - evaluator.running)
     if optimizer.patience.has_run_out(optimizer.trials):
         left = min(left, len(optimizer.interrupted))
     going_on = len(cut_short(optimizer.task, optimizer.trials))
     left += going_on
     if not budget.batch:
-        return min(left, max(0, evaluator.workers - evaluator.running))
-    if evaluator.running:
-        return 0
+        return min(left, free)
     return min(left, len(optimizer.interrupted) or going_on or optimizer.design_left or budget.batch)

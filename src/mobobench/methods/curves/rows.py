@@ -32,7 +32,8 @@ class CurveRows:
         assert task.curve
         self._task, self._first, self._last, self._max_rows = task, first, task.curve.max, max_rows
         self._ended: dict[int, tuple[Array, Array, Indices]] = {}
-        self._read: dict[int, Trial] = {}
+        self._read: dict[int, tuple[int, int]] = {}
+        """How many steps and pauses each had when it was last read."""
 
     def of(self, trials: Trials, trial: Trial) -> tuple[Array, Array, Indices]:
         """For each step: its point, its objectives on their scales, and whether it may be on the front."""
@@ -47,10 +48,11 @@ class CurveRows:
 
     def observations(self, trials: Trials, planned: Mapping[bytes, float]) -> tuple[Observations, int]:
         """And how many rows they were chosen from. `planned` has the step at which each pending point is expected."""
-        ended = list(filter(trials.is_inside, trials.ended))
+        ended = list(filter(trials.is_inside, trials.measured))
         for trial in ended:
-            if self._read.get(trial.number) is not trial:
-                self._ended[trial.number], self._read[trial.number] = self.of(trials, trial), trial
+            extent = len(trial.outcomes), len(trial.pauses)
+            if self._read.get(trial.number) != extent:
+                self._ended[trial.number], self._read[trial.number] = self.of(trials, trial), extent
         points, results, seen = self._chosen([trial for trial in ended if trial.outcomes])
         failed = [
             np.append(trials.point(trial), min(self._last, max(self._first, 1.5 * (trial.step or 0.0))))
