@@ -22,7 +22,7 @@ class Sampler:
         """Up to `count` distinct points that are not taken."""
         taken = PointSet(taken)
         points: list[Array] = []
-        wanted = min(count, self.space.size - len(taken))
+        wanted = min(count, self.space.room(taken))
         while len(points) < wanted and (point := self.next_point(taken)) is not None:
             points.append(point)
             taken.add(point)

@@ -72,6 +72,19 @@ class Levels:
     def codes(self) -> Array:
         return np.arange(self.size, dtype=float)
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """This, `numbers` and `snap` are for levels that are all numbers."""
+        return float(self.values[0]), float(self.values[-1])
+
+    def numbers(self, codes: Array) -> Array:
+        return np.array(self.values, dtype=float)[codes.astype(int)]
+
+    def snap(self, values: Array) -> Array:
+        """The codes of the nearest."""
+        numbers = np.array(self.values, dtype=float)
+        return np.searchsorted((numbers[:-1] + numbers[1:]) / 2, values).astype(float)
+
     def decode(self, code: float) -> Value:
         value = self.values[int(code)]
         return deepcopy(value) if isinstance(value, list | tuple | dict) else value
@@ -133,6 +146,13 @@ class Range:
         """All of a finite range's."""
         return self.snap(self.low + self.spacing * np.arange(self.size))
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.low, self._last
+
+    def numbers(self, codes: Array) -> Array:
+        return codes
+
     def _stretch(self, values: Array) -> Array:
         return np.log(values) if self.log else values
 
@@ -156,13 +176,13 @@ class Range:
         """The nearest values that it takes."""
         if self.step:
             decimals = -min(int(Decimal(repr(number)).as_tuple().exponent) for number in (self.low, self.step))
-            values = _rounded(self.low + np.round((values - self.low) / self.step) * self.step, decimals)
+            values = rounded(self.low + np.round((values - self.low) / self.step) * self.step, decimals)
         elif self.integer:
             values = np.round(values)
         elif self.digits and self.low < self.high:
             width = self.high - self.low
             magnitude = np.floor(np.log10(np.minimum(values, width) if self.log else width))
-            short = _rounded(values, self.digits - 1 - magnitude)
+            short = rounded(values, self.digits - 1 - magnitude)
             for end in (self.high, self.low):
                 short[np.abs(values - end) <= min(1e-14 * abs(end), 1e-6 * width)] = end
             values = short
@@ -195,7 +215,7 @@ class Range:
         raise ValueError(f"{self.name!r} takes {kind} from {self.low:g} to {self.high:g}{steps}, not {value!r}")
 
 
-def _rounded(values: Array, decimals: Array | int) -> Array:
+def rounded(values: Array, decimals: Array | int) -> Array:
     """Powers of ten are exact up to 10²², so the result prints as a short decimal. Past that, it is left as it is."""
     power = 10.0 ** np.minimum(np.abs(decimals), 22)
     with np.errstate(over="ignore"):

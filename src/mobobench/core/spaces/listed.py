@@ -56,8 +56,12 @@ class ListedSpace(Space):
 
     def untaken(self, taken: PointSet) -> Indices:
         mask = np.ones(len(self.rows), dtype=bool)
-        mask[self.locate(taken.codes().reshape(-1, len(self.parameters)))] = False
+        rows = self.locate(taken.codes().reshape(-1, len(self.parameters)))
+        mask[rows[rows >= 0]] = False
         return mask
+
+    def room(self, taken: PointSet) -> float:
+        return int(self.untaken(taken).sum()) if self.held else super().room(taken)
 
     def uniform(self, rng: np.random.Generator, taken: PointSet) -> Array:
         if self.conditions:  # Each branch gets its share, however few rows it has.

@@ -3,28 +3,22 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from mobobench.core.arrays import Array
 from mobobench.core.errors import InputError
 from mobobench.core.settings import Named, reject_duplicates
+from mobobench.core.spaces.choosing import searchable
 from mobobench.core.spaces.conditions import resolve_conditions
 from mobobench.core.spaces.dimensions import MAX_CATEGORIES, Dimension, Levels, Range
-from mobobench.core.spaces.listed import ListedSpace
 from mobobench.core.spaces.rules import Rule
 from mobobench.core.spaces.sampled import SampledSpace
 from mobobench.core.spaces.space import MAX_PARAMETERS, Space
 from mobobench.core.values import Value, identity, is_number, plain
 
-# A finite space up to this size is listed, so that a search can score all of it.
-_MAX_LISTED = 100_000
 # Far finer than any search resolves, and short enough to read.
 _DIGITS = 6
-_DRAWS_TO_CHECK_RULES = 20_000
 
 
 class Parameter(Named):
@@ -124,35 +118,4 @@ def unlisted_space(parameters: Sequence[Parameter], require: Sequence[str] = ())
 
 
 def space_of(parameters: Sequence[Parameter], require: Sequence[str] = ()) -> Space:
-    space = unlisted_space(parameters, require)
-    if (rows := _all_points(space)) is not None:
-        rows = _within_rules(space, rows, "no configuration meets")
-        return ListedSpace(space.parameters, rows, conditions=space.conditions, rules=space.rules)
-    if space.rules:
-        sample = space.from_unit(np.random.default_rng(0).random((_DRAWS_TO_CHECK_RULES, len(parameters))))
-        _within_rules(space, sample, f"none of {_DRAWS_TO_CHECK_RULES:,} random configurations meets")
-    return space
-
-
-def _all_points(space: Space) -> Array | None:
-    """None if they are too many. Each parameter multiplies the rows in which it is active."""
-    rows = space.from_unit(np.zeros((1, len(space.parameters))))
-    for place in space.order:
-        parameter, active = space.parameters[place], space.active(rows)[:, place]
-        if not active.any():
-            continue
-        if len(rows) + active.sum() * (parameter.size - 1) > _MAX_LISTED:
-            return None
-        copies = np.where(active, int(parameter.size), 1)
-        rows = np.repeat(rows, copies, axis=0)
-        rows[np.repeat(active, copies), place] = np.tile(parameter.codes(), active.sum())
-    return rows
-
-
-def _within_rules(space: Space, points: Array, nothing_meets: str) -> Array:
-    for place, rule in enumerate(space.rules):
-        points = points[replace(space, rules=(rule,)).allows(points)]
-        if not len(points):
-            others = " together with the rules before it" if place else ""
-            raise InputError(f"require: {nothing_meets} {rule.text!r}{others}, so nothing is left to try.")
-    return points
+    return searchable(unlisted_space(parameters, require))

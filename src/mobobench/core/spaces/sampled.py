@@ -51,7 +51,7 @@ class SampledSpace(Space):
         return self.combinations if self.is_flat else math.inf
 
     def __contains__(self, point: Array) -> bool:
-        return not self.rules or all(rule.holds(self.decode(point)) for rule in self.rules)
+        return self.matches(point) and (not self.rules or all(rule.holds(self.decode(point)) for rule in self.rules))
 
     def configurations(self) -> None:
         return None
@@ -68,7 +68,7 @@ class SampledSpace(Space):
 
     def nearest(self, features: Array) -> Array:
         codes = [p.nearest(features[self.owners == i]) for i, p in enumerate(self.parameters)]
-        if (point := self.canonical(np.array([codes]))[0]) in self:
+        if (point := self._projected(self.canonical(np.array([codes])))[0]) in self:
             return point
         return self._allowed[np.square(self.features(self._allowed) - features).sum(axis=1).argmin()]
 
@@ -85,6 +85,9 @@ class SampledSpace(Space):
         self, best: Array, taken: PointSet, limit: int, rng: np.random.Generator, mutants: int = 0
     ) -> Candidates:
         """Sobol points, and neighbors of the best at distances from 1% to 30% of each range."""
+        if self.held:  # The best may lie elsewhere.
+            fresh = self.codes_at(rng.random(best.shape))
+            best = self._projected(self.canonical(np.where(self.active(best), best, fresh)))
         spread_out = self.from_unit(Sobol(len(self.parameters), rng).draw(self.effort.sobol_points))
         radii = np.exp(rng.uniform(np.log(0.01), np.log(0.3), (self.effort.neighbors, 1)))
         near = self.neighbors(best[rng.integers(len(best), size=len(radii))], radii, rng)
@@ -98,7 +101,8 @@ class SampledSpace(Space):
         redrawn = rng.random(mother.shape) < rng.uniform(0.5, 3, (count, 1)) / len(self.parameters)
         fresh = self.codes_at(rng.uniform(-0.2, 1.2, mother.shape).clip(0, 1))
         has_value = inherited | self.active(mother)
-        return self.canonical(np.where(redrawn | ~has_value, fresh, np.where(inherited, father, mother)))
+        children = self.canonical(np.where(redrawn | ~has_value, fresh, np.where(inherited, father, mother)))
+        return self._mended(children, mother, rng)
 
     def refine(self, point: Array, choose: Callable[[Array, Array], Array], rng: np.random.Generator) -> Array:
         for radius in self.effort.branched_radii if self.conditions else self.effort.radii:
@@ -117,4 +121,13 @@ class SampledSpace(Space):
         steps = np.maximum(radius, [0.5 / parameter.size for parameter in self.parameters])
         moved = np.where(ordered, unit + steps * rng.standard_normal(unit.shape), rng.random(unit.shape))
         near = self.canonical(np.where(moves | ~active, self.codes_at(np.clip(moved, 0, 1)), points))
+        near = self._mended(near, points, rng)
         return near[self.allows(near)]
+
+    def _mended(self, moved: Array, origins: Array, rng: np.random.Generator) -> Array:
+        """Points that were moved without regard to the rules. A thin space makes up for that in other parameters."""
+        return moved
+
+    def _projected(self, points: Array) -> Array:
+        """A thin space takes each to the nearest point that meets its linear rules."""
+        return points

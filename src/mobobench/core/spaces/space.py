@@ -16,6 +16,7 @@ import numpy as np
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.spaces.conditions import Condition
 from mobobench.core.spaces.dimensions import Dimension, Range
+from mobobench.core.spaces.linear.inequalities import EXACT, ROUNDED, Inequality, split
 from mobobench.core.spaces.points import PointSet
 from mobobench.core.spaces.rules import Rule
 from mobobench.core.values import Configuration, Value
@@ -47,10 +48,12 @@ class Space(ABC):
     rules: tuple[Rule, ...] = ()
     held: Mapping[int, float] = field(default_factory=dict)
     """By position, the codes of parameters that are active and the same in all that it proposes."""
+    is_thin: bool = False
+    """Whether its linear rules leave so little volume that random values hardly ever meet them."""
 
     @property
     def is_flat(self) -> bool:
-        return not (self.conditions or self.rules)
+        return not (self.conditions or self.rules or self.held)
 
     @cached_property
     def order(self) -> list[int]:
@@ -69,7 +72,7 @@ class Space(ABC):
     @cached_property
     def owners(self) -> Indices:
         """For each feature, the parameter that it encodes."""
-        point = self.from_unit(np.zeros((1, len(self.parameters))))
+        point = self.codes_at(np.zeros((1, len(self.parameters))))
         widths = [p.features(point[:, i]).shape[1] for i, p in enumerate(self.parameters)]
         return np.repeat(np.arange(len(widths)), widths)
 
@@ -92,7 +95,10 @@ class Space(ABC):
         return all(point[place] == code and self.active(point[None])[0, place] for place, code in self.held.items())
 
     def canonical(self, points: Array) -> Array:
-        """So that points which differ only in inactive parameters are equal."""
+        """So that points which differ only in inactive parameters are equal. It sets the held values too."""
+        if self.held:
+            points = points.copy()
+            points[:, list(self.held)] = list(self.held.values())
         return np.where(self.active(points), points, self._least) if self.conditions else points
 
     @cached_property
@@ -100,15 +106,37 @@ class Space(ABC):
         return np.array([p.low + 0.0 if isinstance(p, Range) else 0.0 for p in self.parameters])
 
     def allows(self, points: Array) -> Indices:
-        """Which of them break no rule."""
-        allowed, active = np.ones(len(points), dtype=bool), self.active(points)
+        """Which of them break no rule, and leave no held parameter inactive."""
+        active = self.active(points)
+        allowed = active[:, list(self.held)].all(axis=1)
         for rule in self.rules:
-            places = [self.names.index(name) for name in rule.names]
-            rows = np.flatnonzero(allowed & active[:, places].all(axis=1))
-            distinct, which = np.unique(points[rows][:, places], axis=0, return_inverse=True)
-            verdicts = [rule.holds(self._named(places, codes)) for codes in distinct.tolist()]
-            allowed[rows] = np.array(verdicts, dtype=bool)[which]
+            rows = np.flatnonzero(allowed & active[:, list(map(self.names.index, rule.names))].all(axis=1))
+            allowed[rows] = self._verdicts(rule, points[rows])
         return allowed
+
+    def _verdicts(self, rule: Rule, points: Array) -> Indices:
+        places = [self.names.index(name) for name in rule.names]
+        distinct, which = np.unique(points[:, places], axis=0, return_inverse=True)
+        return np.array([rule.holds(self._named(places, codes)) for codes in distinct.tolist()], dtype=bool)[which]
+
+    @cached_property
+    def split_rules(self) -> list[tuple[list[Inequality], list[Rule]]]:
+        """For each rule, its linear parts and the others."""
+        return [split(rule, self.parameters) for rule in self.rules]
+
+    @cached_property
+    def inequalities(self) -> list[Inequality]:
+        return [inequality for inequalities, _ in self.split_rules for inequality in inequalities]
+
+    def applies(self, inequality: Inequality, points: Array) -> Indices:
+        applies = self.active(points)[:, inequality.needs].all(axis=1)
+        if inequality.unless:
+            applies[applies] = ~self._verdicts(inequality.unless, points[applies])
+        return applies
+
+    def meets(self, inequality: Inequality, points: Array, tolerance: float) -> Indices:
+        values = np.column_stack([self.parameters[place].numbers(points[:, place]) for place in inequality.places])
+        return inequality.holds(values, tolerance) | ~self.applies(inequality, points)
 
     def features(self, points: Array) -> Array:
         """An inactive parameter lies at its own center, so it sets no two points of its branch apart."""
@@ -149,9 +177,24 @@ class Space(ABC):
                 raise ValueError(f"it has the parameters {list(configuration)}, but needs {parameter.name!r} too")
             point[place] = parameter.encode(configuration[parameter.name])
         if point not in self:
-            broken = [rule.text for rule in self.rules if not rule.holds(self.decode(point))]
-            raise ValueError(f"it breaks the rule {broken[0]!r}" if broken else "the table has no such row")
+            if self.is_flat:
+                raise ValueError("the table has no such row")
+            self._check_rules(point)
         return point
+
+    def _check_rules(self, point: Array) -> None:
+        """A sum of floats that was made or stored elsewhere may be off in its seventh digit."""
+        for rule, (inequalities, others) in zip(self.rules, self.split_rules, strict=True):
+            verdicts = [other.holds(self.decode(point)) for other in others]
+            for one in inequalities:
+                has_floats = any(self.parameters[place].size == math.inf for place in one.places)
+                verdicts.append(self.meets(one, point[None], ROUNDED if has_floats else EXACT)[0])
+            if not all(verdicts):
+                raise ValueError(f"it breaks the rule {rule.text!r}")
+
+    def room(self, taken: PointSet) -> float:
+        """At most so many of its points are not taken."""
+        return self.size - len(taken)
 
     def narrowed(self) -> Self:
         """The same space, for a search around a few points. That needs fewer candidates than a whole front."""

@@ -51,7 +51,7 @@ class Mirror(Method):
 
     def _accepted(self, ticket: int, values: Values, taken: PointSet) -> Array | None:
         space, point = self._space, self._coding.point(values)
-        if space.is_flat and point not in space:
+        if (space.is_flat or space.is_thin) and point not in space:  # It would hardly ever hit one by itself.
             point = space.nearest(space.features(point[None])[0])
         if point in space and (self._may_repeat or point not in taken):
             self._suggested.setdefault(point.tobytes(), []).append(ticket)

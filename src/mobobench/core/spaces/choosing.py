@@ -1,0 +1,62 @@
+"""Which kind of space serves a search: a listed one, a sampled one, or one that is sampled inside its linear rules."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mobobench.core.errors import InputError
+from mobobench.core.spaces.linear.inequalities import EXACT
+from mobobench.core.spaces.linear.thin import ThinSpace
+from mobobench.core.spaces.listed import ListedSpace
+from mobobench.core.spaces.listing import all_points
+from mobobench.core.spaces.sampled import SampledSpace
+from mobobench.core.spaces.space import Space
+
+_DRAWS = 20_000
+_THIN = 0.05
+"""Where a smaller share of the draws meets the linear rules, rejection leaves a search too few candidates."""
+
+
+def searchable(space: Space) -> Space:
+    """With the same parameters, conditions, rules and held values. Raises `InputError` if they leave nothing."""
+    if found := _unless_empty(space):
+        _check_branches(found)
+        return found
+    count = next(n for n in range(1, len(space.rules) + 1) if not _unless_empty(replace(space, rules=space.rules[:n])))
+    culprit = replace(space, rules=space.rules[:count])
+    is_sure = all_points(culprit) is not None or not any(others for _, others in culprit.split_rules)
+    none = "no configuration" if is_sure else f"none of {_DRAWS:,} random configurations"
+    others = " together with the rules before it" if count > 1 else ""
+    raise InputError(f"require: {none} meets {culprit.rules[-1].text!r}{others}, so nothing is left to try.")
+
+
+def _unless_empty(space: Space) -> Space | None:
+    is_thin = _is_thin(space)
+    given: dict[str, Any] = {"conditions": space.conditions, "rules": space.rules, "held": space.held}
+    sampled = (ThinSpace if is_thin else SampledSpace)(space.parameters, is_thin=is_thin, **given)
+    if (rows := all_points(sampled, space.inequalities if is_thin else ())) is not None:
+        rows = rows[sampled.allows(rows)]
+        return ListedSpace(space.parameters, rows, is_thin=is_thin, **given) if len(rows) else None
+    rng = np.random.default_rng(0)
+    is_met = not space.rules or any(len(sampled.sample(count, rng)) for count in (100, _DRAWS - 100))
+    return sampled if is_met else None
+
+
+def _is_thin(space: Space) -> bool:
+    if not space.inequalities:
+        return False
+    points = space.canonical(space.codes_at(np.random.default_rng(0).random((_DRAWS, len(space.parameters)))))
+    met = np.all([space.meets(inequality, points, EXACT) for inequality in space.inequalities], axis=0)
+    bound = (space.applies(inequality, points) for inequality in space.inequalities)
+    return any(met[rows].sum() < _THIN * rows.sum() for rows in bound)
+
+
+def _check_branches(space: Space) -> None:
+    """A sum that its own parameters cannot reach is a slip, which would close their branch unnoticed."""
+    if not space.conditions or not space.is_thin or space.held:
+        return
+    for rule, (inequalities, _) in zip(space.rules, space.split_rules, strict=True):
+        if inequalities and not any(inequality.unless for inequality in inequalities):
+            own = tuple(parameter for parameter in space.parameters if parameter.name in rule.names)
+            searchable(SampledSpace(own, rules=(rule,)))

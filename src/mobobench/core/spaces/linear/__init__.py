@@ -1,0 +1,1 @@
+"""Linear rules, and the search inside those that leave little or no volume."""
