@@ -118,6 +118,11 @@ class Trials:
         return [trial for trial in self if trial.state != "pending"]
 
     @property
+    def measured(self) -> list[Trial]:
+        """Those that have ended, and those that were resumed, as of their last pause."""
+        return [ended for trial in self if (ended := trial.last_ended)]
+
+    @property
     def unended(self) -> list[Trial]:
         return [*self.pending.values(), *self.stranded.values()]
 
@@ -156,11 +161,12 @@ class Trials:
         )
 
     def start(self) -> Trial | None:
-        """The aim's, if it has ended well."""
+        """The aim's, if it has ended well. Today's measurement comes before one of the history."""
         aim = self._task.aim
         if not (aim and aim.start):
             return None
-        return next((trial for trial in self if trial.state == "ok" and aim.is_start(trial.configuration)), None)
+        starts = (trial for trial in self if trial.state == "ok" and aim.is_start(trial.configuration))
+        return min(starts, key=lambda trial: not trial.is_own, default=None)
 
     def _baseline(self) -> Array | None:
         start, objectives = self.start(), self._task.objectives
