@@ -32,6 +32,7 @@ from mobobench.methods.base import MethodSpec
 from mobobench.methods.registry import MethodEntry
 from mobobench.system.extras import check_installed
 from mobobench.tuner.answer import Answer
+from mobobench.tuner.fixed import Fixing
 from mobobench.tuner.judge import NO_CHECK, Judge
 from mobobench.tuner.log import TrialFile
 from mobobench.tuner.search import TrialOptimizer
@@ -141,6 +142,7 @@ class Optimizer:
                 file.close()
                 raise InputError(f"{storage} {difference}. Give another file as storage.")
         self._optimizer = TrialOptimizer(task, method, records, start, file)
+        self._fixing = Fixing(self._optimizer)
         self._start = start
         self._lock = threading.Lock()
         self._clock_zero = time.monotonic() - self._optimizer.trials.clock
@@ -148,9 +150,15 @@ class Optimizer:
         self._closed: set[int] = set()
         """Trials that `should_stop` has ended, and that `tell` has not named yet."""
 
-    def ask(self, count: int = 1) -> list[Configuration]:
-        """`count` configurations to evaluate, apart from pending ones. Fewer when a finite space runs out."""
+    def ask(self, count: int = 1, *, fixed: Mapping[str, Any] | None = None) -> list[Configuration]:
+        """`count` configurations to evaluate, apart from pending ones. Fewer when a finite space runs out.
+
+        All have the values in `fixed`. The method chooses the others, from what all trials have shown.
+        """
+        if isinstance(count, Mapping):
+            raise InputError("ask takes a count. To hold parameters, write ask(fixed={...}).")
         with self._lock:
+            self._fixing.hold({} if fixed is None else fixed)
             asked = self._optimizer.ask(max(0, int(count)))
             self._asked_at |= {trial.number: time.monotonic() - self._clock_zero for trial in asked}
             return [copy.deepcopy(trial.configuration) for trial in asked]

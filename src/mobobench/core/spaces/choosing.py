@@ -20,10 +20,10 @@ _THIN = 0.05
 
 def searchable(space: Space) -> Space:
     """With the same parameters, conditions, rules and held values. Raises `InputError` if they leave nothing."""
-    if found := _unless_empty(space):
+    if found := unless_empty(space):
         _check_branches(found)
         return found
-    count = next(n for n in range(1, len(space.rules) + 1) if not _unless_empty(replace(space, rules=space.rules[:n])))
+    count = next(n for n in range(1, len(space.rules) + 1) if not unless_empty(replace(space, rules=space.rules[:n])))
     culprit = replace(space, rules=space.rules[:count])
     is_sure = all_points(culprit) is not None or not any(others for _, others in culprit.split_rules)
     none = "no configuration" if is_sure else f"none of {_DRAWS:,} random configurations"
@@ -31,7 +31,7 @@ def searchable(space: Space) -> Space:
     raise InputError(f"require: {none} meets {culprit.rules[-1].text!r}{others}, so nothing is left to try.")
 
 
-def _unless_empty(space: Space) -> Space | None:
+def unless_empty(space: Space) -> Space | None:
     is_thin = _is_thin(space)
     given: dict[str, Any] = {"conditions": space.conditions, "rules": space.rules, "held": space.held}
     sampled = (ThinSpace if is_thin else SampledSpace)(space.parameters, is_thin=is_thin, **given)

@@ -59,11 +59,11 @@ def position_among(space: Space, given: Mapping[str, Any], configurations: Seque
 
 def restored(space: Space, given: Mapping[str, Any]) -> Configuration:
     """The configuration that `given` stands for. Raises `ValueError`, with the reason, if the space has none."""
-    values = {p.name: _restored(p, given[p.name]) for p in space.parameters if p.name in given}
+    values = {p.name: restored_value(p, given[p.name]) for p in space.parameters if p.name in given}
     return space.decode(space.encode({**given, **values}))
 
 
-def _restored(parameter: Dimension, given: Any) -> Any:
+def restored_value(parameter: Dimension, given: Any) -> Any:
     with suppress(ValueError):
         return parameter.decode(parameter.encode(given))
     if isinstance(parameter, Levels):
