@@ -8,6 +8,7 @@ from mobobench.core.budget import INITIAL, Budget
 from mobobench.core.task import Task
 from mobobench.methods.base import Method
 from mobobench.methods.composition import Composition
+from mobobench.methods.curves.freeze_thaw import FreezeThaw
 from mobobench.methods.curves.search import CurveSearch
 from mobobench.methods.gp import GpSpec
 from mobobench.methods.occam_aimed import compose_aimed
@@ -28,6 +29,7 @@ ON_TABLES = Recipe(
 """None of the ingredients that it leaves out lowered the regret on tables."""
 ON_CURVES = replace(ON_TABLES, resource_margin=1.0, rows=None)
 """Trainings span all costs anyway, and a wider margin would overvalue the longest."""
+ON_RESUMED_CURVES = replace(ON_CURVES, mutants=512)
 
 
 class Occam(GpSpec):
@@ -50,9 +52,10 @@ class Occam(GpSpec):
         return _DESIGN_WITH_START if task.aim.start else _DESIGN_WITHOUT
 
     def start(self, task: Task) -> Method:
-        if task.curve and self.stop == "own":
-            return CurveSearch(task, compose_aimed if task.aim else partial(compose, ON_CURVES))
-        return super().start(task)
+        if not task.curve or self.stop != "own":
+            return super().start(task)
+        search, recipe = (FreezeThaw, ON_RESUMED_CURVES) if task.resumes else (CurveSearch, ON_CURVES)
+        return search(task, compose_aimed if task.aim else partial(compose, recipe))
 
     def compose(self, task: Task) -> Composition:
         if task.aim:

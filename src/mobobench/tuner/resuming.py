@@ -22,10 +22,8 @@ def cut_short(task: Task, trials: Trials) -> list[Trial]:
     capped = [trial for trial in paused if trial.origin != "start" and trial.step == trial.max_step]
     if not capped:
         return starts
-    promising = {trial.number for trial in _best(task, trials)}
-    promising |= {
-        model.number for model in trials.front() if (model.step or 0) >= _LATE * (trials[model.number].step or 0)
-    }
+    late = [model for model in trials.front() if (model.step or 0) >= _LATE * (trials[model.number].step or 0)]
+    promising = {trial.number for trial in [*_best(task, trials), *late]}
     return starts + [trial for trial in capped if trial.number in promising]
 
 

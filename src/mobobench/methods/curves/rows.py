@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import moocore
 import numpy as np
 
+from mobobench.bayes.surrogate.transforms import spread
 from mobobench.core.arrays import Array, Indices, evenly
 from mobobench.core.constraints import is_feasible
 from mobobench.core.objectives import PENALTY, minimized, scaled, within_limits
@@ -34,6 +35,8 @@ class CurveRows:
         self._ended: dict[int, tuple[Array, Array, Indices]] = {}
         self._read: dict[int, tuple[int, int]] = {}
         """How many steps and pauses each had when it was last read."""
+        self.shown: set[int] = set()
+        """The numbers of the trials that have a row in the last observations."""
 
     def of(self, trials: Trials, trial: Trial) -> tuple[Array, Array, Indices]:
         """For each step: its point, its objectives on their scales, and whether it may be on the front."""
@@ -65,6 +68,23 @@ class CurveRows:
         stacked = [np.reshape(rows, (-1, width)) for rows in ([*points, *failed], pending)]
         return trials.observed(stacked[0], [True] * len(points) + [False] * len(failed), results, stacked[1]), seen
 
+    def record(self) -> tuple[int, int] | None:
+        """The trial's number and the step's place of the best quality in the last observations."""
+        qualities = {
+            number: np.where(counts, values[:, self._task.quality], np.inf)
+            for number, (_, values, counts) in self._ended.items()
+            if counts.any()
+        }
+        best = min(qualities, key=lambda number: qualities[number].min(), default=None)
+        return None if best is None else (best, int(qualities[best].argmin()))
+
+    def _telling_steps(self, values: Array, deviations: Array) -> list[int]:
+        """Where trainings are resumed for a front in cost: the last step, and the best trade-off."""
+        task = self._task
+        if task.resumes and not task.aim and task.cost_objective is not None and len(task.objectives) > 1:
+            return sorted({int((values / deviations).sum(axis=1).argmin()), len(values) - 1})
+        return few_steps(len(values))
+
     def _chosen(self, good: list[Trial]) -> tuple[Array, list[dict[str, float]], int]:
         """A few steps of each curve, and the front. Of too many, the best half and an even part of the others."""
         if not good:
@@ -72,7 +92,10 @@ class CurveRows:
         points, values, counts = map(np.concatenate, zip(*(self._ended[trial.number] for trial in good), strict=True))
         lengths = [len(trial.outcomes) for trial in good]
         starts = np.cumsum(lengths) - lengths
-        rows = np.concatenate([start + few_steps(length) for start, length in zip(starts, lengths, strict=True)])
+        curves, deviations = np.split(values, starts[1:]), spread(values)
+        rows = np.concatenate(
+            [start + self._telling_steps(own, deviations) for start, own in zip(starts, curves, strict=True)]
+        )
         seen = len(rows)
         if seen > self._max_rows:
             ranks = moocore.pareto_rank(values[rows]) if values.shape[1] > 1 else values[rows, 0]
@@ -83,5 +106,6 @@ class CurveRows:
             front = front[moocore.is_nondominated(values[front])]
             rows = np.union1d(rows, evenly(front[np.argsort(values[front, 0], kind="stable")], _MAX_FRONT))
         owners = np.searchsorted(starts, rows, side="right") - 1
+        self.shown = {good[owner].number for owner in owners}
         results = [good[owner].outcomes[row - starts[owner]].values for row, owner in zip(rows, owners, strict=True)]
         return points[rows], results, seen

@@ -33,7 +33,7 @@ _MAX_ROWS = 200
 
 
 @dataclass
-class _Outlook:
+class Outlook:
     """What the last search believed, before it counted on the trials under way."""
 
     gps: list[GaussianProcess]
@@ -44,12 +44,14 @@ class _Outlook:
 
 
 class CurveSearch(Method):
+    design_reach = 1.0
+    """The share of a full training, on a log scale, that the design's longest gets."""
+
     def __init__(self, task: Task, compose: Callable[[Task], Composition]) -> None:
         assert task.curve
         self._task, self._compose, self._last = task, compose, task.curve.max
-        self.resumes = task.resumes
         self._search: GpSearch | None = None
-        self._outlook: _Outlook | None = None
+        self._outlook: Outlook | None = None
         self._queue: list[Array] = []
         self._planned: dict[bytes, float] = {}
 
@@ -66,18 +68,12 @@ class CurveSearch(Method):
         def acquire(belief: Belief) -> Acquisition:
             acquisition, best = blocks.acquisition(belief), belief.acceptable.min(axis=0)
             warps = list(map(RisingMap.through, belief.observed.scaled.T, belief.targets.T))
-            self._outlook = _Outlook(belief.surrogate.gps, copy.copy(acquisition), warps, best)
+            self._outlook = Outlook(belief.surrogate.gps, copy.copy(acquisition), warps, best)
             return acquisition
 
         return GpSearch(task, replace(blocks, acquisition=acquire))
 
     def suggest(self, trials: Trials, count: int) -> Array:
-        def last_quality(trial: Trial) -> float:
-            quality = self._task.objectives[self._task.quality]
-            return quality.sign * trial.values[quality.name]
-
-        if (paused := trials.paused()) and trials.last_batch % 2 and count == 1:
-            return trials.point(min(paused, key=last_quality))[None]
         self._queue = [point for point in self._queue if point[:-1] not in trials.taken]
         if len(self._queue) < count:
             # Among hundreds of trials, one more changes the model little. So one search serves the next few too.
@@ -85,8 +81,7 @@ class CurveSearch(Method):
         chosen, self._queue = np.array(self._queue[:count]), self._queue[count:]
         outlook = self._outlook
         if len(chosen) and outlook:
-            predictions = np.stack([gp.predict(gp.kernel.embed(chosen[-1:])) for gp in outlook.gps], axis=1)
-            outlook.start_worth = self._worth(outlook.acquisition, predictions, chosen[-1:, -1], 0.0)
+            outlook.start_worth = self._worths_at(outlook, chosen[-1:], 0.0)[0]
         self._planned |= {point[:-1].tobytes(): point[-1] for point in chosen}
         return np.array([point[:-1] for point in chosen]).reshape(-1, len(self._task.space.parameters))
 
@@ -98,14 +93,17 @@ class CurveSearch(Method):
 
     def should_stop(self, trials: Trials, trial: Trial) -> bool:
         step, before = trial.step or 0.0, (trial.steps[-2].step or 0.0) if len(trial.steps) > 1 else 0.0
-        if trial.origin == "design" and not trial.pauses:  # Its lengths spread evenly on a log scale, so that the model sees all.
+        if (
+            trial.origin == "design" and not trial.pauses
+        ):  # Its lengths spread evenly on a log scale, so that the model sees all.
             first, share = next((one.step for one in trial.steps if one.step), self._last), (trial.number - 1) * _GOLDEN
-            return step >= self._last * (first / self._last) ** (share % 1)
-        outlook = self._outlook
-        if not outlook:
+            longest = self._last * (first / self._last) ** (1 - self.design_reach)
+            return step >= longest * (first / longest) ** (share % 1)
+        outlook, share = self._outlook, self._share_to_go_on(trials, trial)
+        if not (outlook and share):
             return False
-        ahead, were_ahead = (self._space.steps[self._space.steps > done * (1 + 1e-9)] for done in (step, before))
-        if not 0 < len(ahead) < len(were_ahead):  # It decides once at each of the space's steps.
+        ahead = self._ahead(step)
+        if not 0 < len(ahead) < len(self._ahead(before)):  # It decides once at each of the space's steps.
             return False
         points, values, counts = self._rows.of(trials, trial)
         targets = np.column_stack([warp(column) for warp, column in zip(outlook.warps, values.T, strict=True)])
@@ -117,18 +115,28 @@ class CurveSearch(Method):
         acquisition = copy.copy(outlook.acquisition)
         if counts.any():  # It must improve on its own steps too.
             acquisition.add(points[counts], targets[counts], np.zeros_like(targets[counts]))
-        worth = self._worth(acquisition, np.stack(predictions, axis=1), ahead, step)
-        return worth < _SHARE * outlook.start_worth
+        worth = self._worths(acquisition, np.stack(predictions, axis=1), ahead, step).max()
+        return bool(worth < share * outlook.start_worth)
 
-    def _sets_a_record(self, targets: Array, outlook: _Outlook) -> bool:
-        """A stopped training cannot be resumed, so the best model so far goes on while it improves."""
-        quality = int(self._task.cost_objective == 0 and targets.shape[1] > 1)
+    def _share_to_go_on(self, trials: Trials, trial: Trial) -> float:
+        return _SHARE
+
+    def _ahead(self, done: float) -> Array:
+        return self._space.steps[self._space.steps > done * (1 + 1e-9)]
+
+    def _sets_a_record(self, targets: Array, outlook: Outlook) -> bool:
+        """The best model so far goes on while it improves, since the GP may have seen no training so long."""
+        quality = self._task.quality
         return bool(targets[-1, quality] < targets[:-1, quality].min(initial=outlook.best[quality]))
 
-    def _worth(self, acquisition: Acquisition, predictions: Array, steps: Array, done: float) -> float:
+    def _worths_at(self, outlook: Outlook, points: Array, done: Array | float) -> Array:
+        predictions = np.stack([gp.predict(gp.kernel.embed(points)) for gp in outlook.gps], axis=1)
+        return self._worths(outlook.acquisition, predictions, points[:, -1], done)
+
+    def _worths(self, acquisition: Acquisition, predictions: Array, steps: Array, done: Array | float) -> Array:
         """Where the cost is no objective, the acquisition leaves it out, and all steps count as equally long."""
         task = self._task
         is_discounted = task.cost_objective is not None and task.objectives[task.cost_objective].scale == "log"
         left = 1 - done / steps if is_discounted else steps - done
         scores = acquisition.score(*predictions)
-        return float(((np.exp(scores) if acquisition.is_logarithm else scores) / left**_COST_EXPONENT).max())
+        return (np.exp(scores) if acquisition.is_logarithm else scores) / left**_COST_EXPONENT
