@@ -98,6 +98,8 @@ class FreezeThaw(CurveSearch):
     def _share_to_go_on(self, trials: Trials, trial: Trial) -> float:
         if self._pauses.get(trial.number, 0) != len(trial.pauses):  # A higher `curve.max` has resumed it.
             return 0.0
+        if len(trial.steps) < 2:  # One step shows no slope.
+            return 0.0
         way = (trial.step or 0.0) / self._planned.get(trials.point(trial).tobytes(), self._last)
         if way >= 1 - 1e-9:
             return super()._share_to_go_on(trials, trial)
