@@ -1,4 +1,4 @@
-"""What stopping early gains, and what deciding costs."""
+"""What stopping early and resuming gain, and what deciding costs."""
 
 import tempfile
 import time
@@ -24,10 +24,14 @@ from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.trials import values_of
 from mobobench.execution.simulation import simulate
+from mobobench.methods.base import Method
 from mobobench.methods.occam import ON_CURVES, Occam
 from mobobench.methods.registry import METHODS
+from mobobench.problems.aimed import AimedJob, with_aimed_job
 from mobobench.problems.base import Benchmark
 from mobobench.problems.functions.base import Formula, _Function
+from mobobench.report.tables.families import FLOOR
+from publication.claims.evidence import estimate
 
 DEVELOPMENT, HELD_OUT = (167152, 167185), (34539, 168330)
 OBJECTIVES = (Objective(name="loss"), Objective(name="cost", scale="log"))
@@ -40,6 +44,16 @@ class _NearOccam(Occam):
     recipe = ON_CURVES
 
 
+class _NeverResumed(Occam):
+    """Its way with trainings that can be resumed, but it resumes none. That tells the gain of resuming itself."""
+
+    def start(self, task: Task) -> Method:
+        search = super().start(task)
+        search._resumptions = lambda *_: (np.empty((0, 0)), np.empty(0))
+        return search
+
+
+RESUMING = {"resuming": METHODS.parse("occam"), "the same, never resumed": _NeverResumed(name="never", use="occam")}
 WAYS = {
     "occam": METHODS.parse("occam"),
     "epoch as a parameter": FIRST,
@@ -91,16 +105,22 @@ class Trainings:
         problem = _EpochAsParameter(self.problem, self.last) if way.startswith("epoch") else self.problem
         task = Task(problem.space, OBJECTIVES, budget, seed, self.name, cost_objective=1)
         if problem is self.problem:
-            return simulate(problem, WAYS[way], replace(task, curve=curve))
+            return simulate(problem, (WAYS | RESUMING)[way], replace(task, curve=curve, resumes=way in RESUMING))
         return [t.with_steps(problem.seen[t.number], "ok") for t in simulate(problem, WAYS[way], task)]
 
-    def regrets(self, trials: list[Trial]) -> np.ndarray:
-        """At `SHARES` of the budget."""
+    def regrets(self, trials: list[Trial], seconds: np.ndarray | None = None) -> np.ndarray:
+        """After so much training. By default, at `SHARES` of the budget."""
         scale, front, whole = self._scoring
-        times = [trial.started + step.cost for trial in trials for step in trial.steps]
-        values = values_of([step.values for trial in trials for step in trial.steps], OBJECTIVES)
+        times, values = _in_order(trials)
         curve = front.indicators_along(normalize(values, OBJECTIVES, scale))[:, 1]
-        return np.append(1.0, curve)[np.searchsorted(times, SHARES * whole, side="right")]
+        return np.append(1.0, curve)[np.searchsorted(times, SHARES * whole if seconds is None else seconds, "right")]
+
+
+def _in_order(trials: list[Trial]) -> tuple[np.ndarray, np.ndarray]:
+    """When each step ended, and its objectives."""
+    times = np.array([ended for trial in trials for _, ended in trial.timed_outcomes()])
+    order = np.argsort(times, kind="stable")
+    return times[order], values_of([step.values for trial in trials for step in trial.steps], OBJECTIVES)[order]
 
 
 def lcbench(task: int) -> Trainings:
@@ -134,13 +154,14 @@ def slow_starters() -> Trainings:
 def _compare(title: str, problems: list[Trainings], ways: list[str], seeds: range) -> None:
     curves = {way: np.array([[p.regrets(p.run(way, seed)) for seed in seeds] for p in problems]) for way in ways}
     finals = {way: pd.DataFrame(own[..., -1].T) for way, own in curves.items()}
-    print_header(title, "Way", "Regret", "occam's as a share", "occam's share of the time to reach it")
-    medians = np.median(curves["occam"], axis=1)
+    ours = ways[0]
+    print_header(title, "Way", "Regret", f"{ours} as a share", "its share of the time to reach it")
+    medians = np.median(curves[ours], axis=1)
     for way, final in finals.items():
         shares = [
             np.append(SHARES[own <= target], np.inf)[0] for own, target in zip(medians, final.median(), strict=True)
         ]
-        print_row(way, geometric_mean(final), f"{regret_ratio(finals['occam'], final):.2f}", np.round(shares, 2))
+        print_row(way, geometric_mean(final), f"{regret_ratio(finals[ours], final):.2f}", np.round(shares, 2))
 
 
 def stopping(quick: bool) -> None:
@@ -148,6 +169,42 @@ def stopping(quick: bool) -> None:
     _compare("lcbench, the two problems of development", list(map(lcbench, DEVELOPMENT)), ways, seeds)
     _compare("lcbench, the two others", list(map(lcbench, HELD_OUT)), ways, seeds)
     _compare("Slow starters", [slow_starters()], ["occam", "full trainings", "ASHA"], seeds)
+
+
+def resuming(quick: bool) -> None:
+    seeds, ways = range(2 if quick else 12), ["resuming", "occam", "epoch as a parameter, near reference"]
+    _compare(
+        "lcbench, the two problems that had no part", list(map(lcbench, HELD_OUT)), [*ways, *list(RESUMING)[1:]], seeds
+    )
+    _compare("Slow starters", [slow_starters()], ways[:2], seeds)
+
+
+def _by_count(task: int, aimed: bool, seed: int) -> list[list[float]]:
+    """With resuming and without: the score at the end, that at the earlier of the two ends, and the time taken."""
+    found = case(f"yahpo/lcbench/{task}", curve=True, aim="cheapest" if aimed else None)
+    job, plain = AimedJob.of(found.spec, found.problem), found.task(seed, Budget(60, 10))
+    asked = replace(with_aimed_job(plain, job), curve=found.spec.full_curve)
+    runs = [simulate(found.problem, WAYS["occam"], replace(asked, resumes=resumes)) for resumes in (True, False)]
+    ends = [max(trial.ended for trial in trials) for trials in runs]
+
+    def score(trials: list[Trial], seconds: float) -> float:
+        times, values = _in_order(trials)
+        values = values[times <= seconds]
+        if not job:
+            return found.regret_of(values) + FLOOR
+        is_acceptable = (values <= job.aim.bars(np.array(job.start_values))).all(axis=1)
+        return values[is_acceptable, 1].min() / job.best_values[1]
+
+    return [[score(trials, end), score(trials, min(ends)), end] for trials, end in zip(runs, ends, strict=True)]
+
+
+def resuming_by_count(quick: bool, tasks: tuple[int, ...] = HELD_OUT, seeds: range = range(12)) -> None:
+    """A budget of 60 evaluations, and none of time."""
+    print_header("Resuming, as a share of not resuming", "Score", "At the end", "At the same time", "Training time")
+    for name, aimed in (("regret", False), ("overpay", True)):
+        logs = np.log([[_by_count(task, aimed, seed) for task in tasks] for seed in seeds[: 2 if quick else None]])
+        ratios = (logs[:, :, 0] - logs[:, :, 1]).mean(axis=1)
+        print_row(name, *(f"{estimate(lambda own: np.exp(own.mean()), column):.2f}" for column in ratios.T))
 
 
 def deciding(quick: bool) -> None:
