@@ -13,7 +13,7 @@ from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.trials import Trials
 from mobobench.methods.composition import Composition
-from mobobench.methods.curves.rows import few_steps
+from mobobench.methods.curves.rows import PlannedRows, few_steps
 from mobobench.methods.curves.search import CurveSearch, Outlook
 
 _TRIALS_PER_CHOICE_AHEAD, _MAX_AHEAD = 25, 7
@@ -27,6 +27,7 @@ _WITH_NO_START_LEFT = 0.25
 
 class FreezeThaw(CurveSearch):
     resumes = True
+    rows_kind = PlannedRows
     design_reach = 0.5
 
     def __init__(self, task: Task, compose: Callable[[Task], Composition]) -> None:

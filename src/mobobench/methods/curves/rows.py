@@ -1,12 +1,12 @@
 """Which of the trainings' steps a model sees: a few of each, and no more than it can handle quickly."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping
 
 import moocore
 import numpy as np
 
-from mobobench.bayes.surrogate.transforms import spread
 from mobobench.core.arrays import Array, Indices, evenly
 from mobobench.core.constraints import is_feasible
 from mobobench.core.objectives import PENALTY, minimized, scaled, within_limits
@@ -78,29 +78,26 @@ class CurveRows:
         best = min(qualities, key=lambda number: qualities[number].min(), default=None)
         return None if best is None else (best, int(qualities[best].argmin()))
 
-    def _telling_steps(self, values: Array, deviations: Array) -> list[int]:
-        """Where trainings are resumed for a front in cost: the last step, and the best trade-off."""
-        task = self._task
-        if task.resumes and not task.aim and task.cost_objective is not None and len(task.objectives) > 1:
-            return sorted({int((values / deviations).sum(axis=1).argmin()), len(values) - 1})
-        return few_steps(len(values))
+    def _places(self, trial: Trial) -> list[int]:
+        return few_steps(len(trial.outcomes))
+
+    def _part(self, rows: Indices, ranks: Array) -> Indices:
+        """The best half, and an even part of the others."""
+        best, others = np.split(rows[np.argsort(ranks, kind="stable")], [self._max_rows // 2])
+        return np.concatenate([best, evenly(others, self._max_rows // 2)])
 
     def _chosen(self, good: list[Trial]) -> tuple[Array, list[dict[str, float]], int]:
-        """A few steps of each curve, and the front. Of too many, the best half and an even part of the others."""
+        """A few steps of each curve, and the front."""
         if not good:
             return np.empty(0), [], 0
         points, values, counts = map(np.concatenate, zip(*(self._ended[trial.number] for trial in good), strict=True))
         lengths = [len(trial.outcomes) for trial in good]
         starts = np.cumsum(lengths) - lengths
-        curves, deviations = np.split(values, starts[1:]), spread(values)
-        rows = np.concatenate(
-            [start + self._telling_steps(own, deviations) for start, own in zip(starts, curves, strict=True)]
-        )
+        rows = np.concatenate([start + self._places(trial) for start, trial in zip(starts, good, strict=True)])
         seen = len(rows)
         if seen > self._max_rows:
             ranks = moocore.pareto_rank(values[rows]) if values.shape[1] > 1 else values[rows, 0]
-            best, others = np.split(rows[np.argsort(ranks, kind="stable")], [self._max_rows // 2])
-            rows = np.concatenate([best, evenly(others, self._max_rows // 2)])
+            rows = self._part(rows, ranks)
         front = np.flatnonzero(counts)
         if len(front):
             front = front[moocore.is_nondominated(values[front])]
@@ -109,3 +106,31 @@ class CurveRows:
         self.shown = {good[owner].number for owner in owners}
         results = [good[owner].outcomes[row - starts[owner]].values for row, owner in zip(rows, owners, strict=True)]
         return points[rows], results, seen
+
+
+class PlannedRows(CurveRows):
+    """It shows the step for which a training was chosen. A model that never sees its mistake repeats it for ever."""
+
+    def __init__(self, task: Task, first: float, max_rows: int) -> None:
+        super().__init__(task, first, max_rows)
+        self._plans: dict[int, set[float]] = {}
+        """Those steps, by the trial's number."""
+
+    def observations(self, trials: Trials, planned: Mapping[bytes, float]) -> tuple[Observations, int]:
+        for trial in filter(trials.is_inside, trials):
+            if plan := planned.get(trials.point(trial).tobytes()):
+                self._plans.setdefault(trial.number, set()).add(plan * (1 - 1e-9))
+        return super().observations(trials, planned)
+
+    def _places(self, trial: Trial) -> list[int]:
+        if trial.origin != "method" or trial.number not in self._plans:
+            return super()._places(trial)
+        steps, last = trial.steps, len(trial.outcomes) - 1
+        places = (bisect_left(steps, plan, key=lambda report: report.step or 0.0) for plan in self._plans[trial.number])
+        return sorted({last, *(min(place, last) for place in places)})
+
+    def _part(self, rows: Indices, ranks: Array) -> Indices:
+        """A third each: the latest, the best of the others, and an even part of the rest."""
+        third = self._max_rows // 3
+        best, others = np.split(rows[np.argsort(ranks[:-third], kind="stable")], [third])
+        return np.concatenate([rows[-third:], best, evenly(others, third)])

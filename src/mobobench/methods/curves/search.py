@@ -44,6 +44,7 @@ class Outlook:
 
 
 class CurveSearch(Method):
+    rows_kind = CurveRows
     design_reach = 1.0
     """The share of a full training, on a log scale, that the design's longest gets."""
 
@@ -61,7 +62,7 @@ class CurveSearch(Method):
             (step.step for trial in trials for step in trial.steps[:2] if step.step), default=min(1, self._last)
         )
         self._space = SteppedSpace.of(self._task.space, first, self._last)
-        self._rows = CurveRows(self._task, first, _MAX_ROWS)
+        self._rows = self.rows_kind(self._task, first, _MAX_ROWS)
         task = replace(self._task, space=self._space, budget=replace(self._task.budget, evaluations=_MAX_ROWS))
         blocks = self._compose(task)
 
