@@ -25,7 +25,7 @@ from mobobench.core.trial import Trial
 from mobobench.core.trials import values_of
 from mobobench.execution.simulation import simulate
 from mobobench.methods.base import Method
-from mobobench.methods.occam import ON_CURVES, Occam
+from mobobench.methods.occam import ON_CURVES, ON_RESUMED_CURVES, Occam
 from mobobench.methods.registry import METHODS
 from mobobench.problems.aimed import AimedJob, with_aimed_job
 from mobobench.problems.base import Benchmark
@@ -44,6 +44,10 @@ class _NearOccam(Occam):
     recipe = ON_CURVES
 
 
+class _SameRecipe(Occam):
+    recipe = ON_RESUMED_CURVES
+
+
 class _NeverResumed(Occam):
     """Its way with trainings that can be resumed, but it resumes none. That tells the gain of resuming itself."""
 
@@ -58,6 +62,7 @@ WAYS = {
     "occam": METHODS.parse("occam"),
     "epoch as a parameter": FIRST,
     "epoch as a parameter, near reference": _NearOccam(name="near", use="occam"),
+    "epoch as a parameter, recipe of resuming": _SameRecipe(name="same", use="occam"),
     "full trainings": FIRST.model_copy(update={"stop": "never"}),
     "ASHA": METHODS.parse({"use": "random", "stop": "asha"}),
     "MO-ASHA": METHODS.parse("syne-tune-moasha"),
@@ -165,14 +170,14 @@ def _compare(title: str, problems: list[Trainings], ways: list[str], seeds: rang
 
 
 def stopping(quick: bool) -> None:
-    seeds, ways = range(2 if quick else 20), [way for way in WAYS if way != "ASHA"]
+    seeds, ways = range(2 if quick else 20), [way for way in WAYS if way != "ASHA" and "resuming" not in way]
     _compare("lcbench, the two problems of development", list(map(lcbench, DEVELOPMENT)), ways, seeds)
     _compare("lcbench, the two others", list(map(lcbench, HELD_OUT)), ways, seeds)
     _compare("Slow starters", [slow_starters()], ["occam", "full trainings", "ASHA"], seeds)
 
 
 def resuming(quick: bool) -> None:
-    seeds, ways = range(2 if quick else 12), ["resuming", "occam", "epoch as a parameter, near reference"]
+    seeds, ways = range(2 if quick else 12), ["resuming", "occam", "epoch as a parameter, recipe of resuming"]
     _compare(
         "lcbench, the two problems that had no part", list(map(lcbench, HELD_OUT)), [*ways, *list(RESUMING)[1:]], seeds
     )
