@@ -71,7 +71,7 @@ class TrialOptimizer:
         wanted = min(missing, self.design_left) if self._knows_enough() else missing
         if wanted:
             asked += self._open(self._design.draw(wanted, self.trials.taken), "design")
-        missing = int(min(count - len(asked), self.task.space.size - len(self.trials.taken)))
+        missing = int(min(count - len(asked), self._proposing.space.room(self.trials.taken)))
         if missing:
             asked += self._suggest(missing)
         return asked

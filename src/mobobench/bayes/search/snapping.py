@@ -16,7 +16,10 @@ from mobobench.core.arrays import Array
 def snapped(batch: Batch, targets: Array, acquire: Callable[[Belief], Any]) -> None:
     """The acquisition is one of BoTorch's, and the settings are its tutorial's. Points may repeat earlier ones."""
     belief, kernel = batch.condition(targets), batch.surrogate.kernel
-    bounds = torch.tensor(np.array([-kernel.center, np.where(kernel.space.has_order, 0.5, np.sqrt(0.5))]))
+    space = kernel.space
+    ends = np.array([np.zeros(len(space.owners)), np.where(space.has_order, 1.0, np.sqrt(0.5))])
+    bounds = torch.tensor(space.zoomed(ends) - kernel.center)
+    held = {int(column): batch.pool.embedded[0, column].item() for column in np.flatnonzero(np.isin(space.owners, list(space.held)))}
     with seeded_torch(batch.rng), warnings.catch_warnings(action="ignore"):  # Of added jitter and stalled searches.
         acquisition = acquire(belief)
         if len(batch.observed.pending):
@@ -25,6 +28,7 @@ def snapped(batch: Batch, targets: Array, acquire: Callable[[Belief], Any]) -> N
             acquisition,
             bounds,
             q=batch.size,
+            fixed_features=held or None,
             num_restarts=10,
             raw_samples=512,
             # All restarts at once find what the tutorial's groups of five do, in half the time.
@@ -33,4 +37,4 @@ def snapped(batch: Batch, targets: Array, acquire: Callable[[Belief], Any]) -> N
             retry_on_optimization_warning=False,
         )
     for features in found.detach().numpy() + kernel.center:
-        batch.take(kernel.space.nearest(features))
+        batch.take(space.nearest(features))

@@ -14,15 +14,16 @@ from mobobench.core.spaces.sampled import SampledSpace
 from mobobench.core.spaces.space import Space
 
 _DRAWS = 20_000
+_ZOOM_DRAWS, _UNIFORM_SPREAD = 1000, 12**-0.5
 _THIN = 0.05
 """Where a smaller share of the draws meets the linear rules, rejection leaves a search too few candidates."""
 
 
 def searchable(space: Space) -> Space:
-    """With the same parameters, conditions, rules and held values. Raises `InputError` if they leave nothing."""
+    """With the same parameters, conditions and rules. Raises `InputError` if they leave nothing."""
     if found := unless_empty(space):
         _check_branches(found)
-        return found
+        return replace(found, zoom=_zoom(found)) if found.is_thin else found
     count = next(n for n in range(1, len(space.rules) + 1) if not unless_empty(replace(space, rules=space.rules[:n])))
     culprit = replace(space, rules=space.rules[:count])
     is_sure = all_points(culprit) is not None or not any(others for _, others in culprit.split_rules)
@@ -32,8 +33,9 @@ def searchable(space: Space) -> Space:
 
 
 def unless_empty(space: Space) -> Space | None:
+    """It keeps the held values and the features too."""
     is_thin = _is_thin(space)
-    given: dict[str, Any] = {"conditions": space.conditions, "rules": space.rules, "held": space.held}
+    given: dict[str, Any] = {"conditions": space.conditions, "rules": space.rules, "held": space.held, "zoom": space.zoom}
     sampled = (ThinSpace if is_thin else SampledSpace)(space.parameters, is_thin=is_thin, **given)
     if (rows := all_points(sampled, space.inequalities if is_thin else ())) is not None:
         rows = rows[sampled.allows(rows)]
@@ -52,9 +54,22 @@ def _is_thin(space: Space) -> bool:
     return any(met[rows].sum() < _THIN * rows.sum() for rows in bound)
 
 
+def _zoom(space: Space) -> dict[int, tuple[float, float]]:
+    """So that the features of linear rules spread as widely as a uniform draw. One of 20 shares has a sixth of that."""
+    unit = np.random.default_rng(0).random((_ZOOM_DRAWS, len(space.parameters)))
+    points = space.rows if isinstance(space, ListedSpace) else space.from_unit(unit)
+    features, active, zoom = space.features(points), space.active(points), {}
+    for place in {place for inequality in space.inequalities for place in inequality.places}:
+        column = int(np.searchsorted(space.owners, place))
+        values = features[active[:, place], column]
+        if len(values) and 1e-9 < values.std() < _UNIFORM_SPREAD:
+            zoom[column] = float(values.mean()), _UNIFORM_SPREAD / float(values.std())
+    return zoom
+
+
 def _check_branches(space: Space) -> None:
     """A sum that its own parameters cannot reach is a slip, which would close their branch unnoticed."""
-    if not space.conditions or not space.is_thin or space.held:
+    if not space.conditions or not space.is_thin:
         return
     for rule, (inequalities, _) in zip(space.rules, space.split_rules, strict=True):
         if inequalities and not any(inequality.unless for inequality in inequalities):

@@ -67,7 +67,10 @@ class SampledSpace(Space):
         return None
 
     def nearest(self, features: Array) -> Array:
-        codes = [p.nearest(features[self.owners == i]) for i, p in enumerate(self.parameters)]
+        plain = features.copy()
+        for column, (middle, factor) in self.zoom.items():
+            plain[column] = middle + (features[column] - 0.5) / factor
+        codes = [p.nearest(plain[self.owners == i]) for i, p in enumerate(self.parameters)]
         if (point := self._projected(self.canonical(np.array([codes])))[0]) in self:
             return point
         return self._allowed[np.square(self.features(self._allowed) - features).sum(axis=1).argmin()]

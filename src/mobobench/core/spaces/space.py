@@ -50,6 +50,8 @@ class Space(ABC):
     """By position, the codes of parameters that are active and the same in all that it proposes."""
     is_thin: bool = False
     """Whether its linear rules leave so little volume that random values hardly ever meet them."""
+    zoom: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    """For a feature that such rules keep to a part of its range: the middle of that part, and a factor for it."""
 
     @property
     def is_flat(self) -> bool:
@@ -140,9 +142,15 @@ class Space(ABC):
 
     def features(self, points: Array) -> Array:
         """An inactive parameter lies at its own center, so it sets no two points of its branch apart."""
-        features = np.hstack([p.features(points[:, i]) for i, p in enumerate(self.parameters)])
+        features = self.zoomed(np.hstack([p.features(points[:, i]) for i, p in enumerate(self.parameters)]))
         if self.conditions:
             return np.where(self.active(points)[:, self.owners], features, 0.5 * self.has_order)
+        return features
+
+    def zoomed(self, features: Array) -> Array:
+        """In place. A surrogate's length scales are made for points that spread over all of [0, 1]."""
+        for column, (middle, factor) in self.zoom.items():
+            features[:, column] = 0.5 + factor * (features[:, column] - middle)
         return features
 
     def codes_at(self, unit: Array) -> Array:

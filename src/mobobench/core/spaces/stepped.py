@@ -46,7 +46,8 @@ class SteppedSpace(SampledSpace):
     @classmethod
     def of(cls, base: Space, first: float, last: float) -> Self:
         """Steps are on a log scale, so `first` is above zero."""
-        return cls((*base.parameters, Range("", first, last, log=True)), base, conditions=base.conditions)
+        parameters = (*base.parameters, Range("", first, last, log=True))
+        return cls(parameters, base, conditions=base.conditions, zoom=base.zoom)
 
     @cached_property
     def steps(self) -> Array:
