@@ -12,6 +12,7 @@ from mobobench.bayes.search.focus import around, focused
 from mobobench.bayes.search.rules import Acquire, BatchRule, greedy
 from mobobench.bayes.search.spacing import apart_from
 from mobobench.bayes.surrogate.surrogate import Surrogate
+from mobobench.bayes.surrogate.transfer import TransferSurrogate
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.observations import Observations
 from mobobench.core.spaces.points import PointSet
@@ -19,6 +20,7 @@ from mobobench.core.spaces.space import Candidates, Space
 from mobobench.core.task import Task
 from mobobench.core.trials import Trials
 from mobobench.methods.base import Method
+from mobobench.methods.earlier import Earlier
 
 # What a run's sweeps may hold. A table too large for it is searched through a fresh random part at each refit.
 _SWEEP_BYTES = 600e6
@@ -41,6 +43,8 @@ class Composition:
     """The successes to search around, the best first, in place of the whole front."""
     own_limits: tuple[int, ...] = ()
     """The objectives whose limits the acquisition sees to. Those of the others close candidates."""
+    learns: bool = False
+    """Whether the surrogate sees the task's hints too. That needs a target for each objective."""
 
 
 class GpSearch(Method):
@@ -52,6 +56,10 @@ class GpSearch(Method):
         self._feasibility = Feasibility(task, surrogate.kernel, surrogate.capacity, composition.own_limits)
         self._candidates: Candidates | None = None
         self._fitted_size = 0
+        self._earlier, self._surrogate = None, surrogate
+        if composition.learns and task.hints:
+            self._earlier = Earlier(task)
+            self._surrogate = TransferSurrogate(surrogate, self._earlier.searches, self._earlier.measured)
 
     def suggest(self, trials: Trials, count: int) -> Array:
         observed = trials.observations()
@@ -74,24 +82,26 @@ class GpSearch(Method):
             refit = size >= blocks.refit_growth * self._fitted_size
             self._fitted_size = size if refit else self._fitted_size
             try:
-                pool = self._pool(observed, taken, count, refit)
-                batch = Batch(count, observed, PointSet(taken), pool, blocks.surrogate, refit, self._rng)
+                joined = self._earlier.joined(observed) if self._earlier else None
+                best = [observed, joined.as_if_measured] if joined else [observed]
+                pool = self._pool(observed, best, taken, count, refit)
+                batch = Batch(count, joined or observed, PointSet(taken), pool, self._surrogate, refit, self._rng)
                 picked = batch.points
                 if observed.feasible.any():
-                    blocks.batch_rule(batch, blocks.transform(observed), blocks.acquisition)
+                    blocks.batch_rule(batch, blocks.transform(batch.observed), blocks.acquisition)
                 else:
                     self._feasibility.likeliest(batch)
             except (np.linalg.LinAlgError, FloatingPointError):
                 self._fitted_size = 0
         return np.array(picked).reshape(-1, len(self._task.space.parameters))
 
-    def _pool(self, observed: Observations, taken: PointSet, count: int, refit: bool) -> Pool:
+    def _pool(self, observed: Observations, near: list[Observations], taken: PointSet, count: int, refit: bool) -> Pool:
         task, kernel = self._task, self._blocks.surrogate.kernel
         if self._candidates is None or not self._candidates.serve_again(refit):
-            columns = self._blocks.surrogate.capacity + 4 * len(kernel.owners)
+            columns = self._surrogate.capacity + 4 * len(kernel.owners)
             limit = int(_SWEEP_BYTES / (4 * columns * len(task.objectives)))
             parents = self._blocks.parents
-            best = observed.points[parents(observed)] if parents else _promising(task.space, observed)
+            best = np.vstack([one.points[parents(one)] if parents else _promising(task.space, one) for one in near])
             self._candidates = kernel.space.candidates(best, taken, limit, self._rng, self._blocks.mutants)
             self._embedded = np.asfortranarray(kernel.embed(self._candidates.points), dtype=np.float32)
         feasible = self._feasibility.update(observed, self._embedded, self._candidates.untaken(taken), count)

@@ -83,6 +83,7 @@ def compose_aimed(task: Task) -> Composition:
         rows=None if task.curve else _ROWS,
         parents=partial(_parents, aim),
         own_limits=tuple(aim.kept),
+        learns=True,
     )
 
 

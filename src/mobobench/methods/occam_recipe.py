@@ -66,6 +66,7 @@ def compose(recipe: Recipe, task: Task) -> Composition:
         refit_growth=1.1,
         mutants=recipe.mutants,
         rows=recipe.rows,
+        learns=True,
     )
 
 

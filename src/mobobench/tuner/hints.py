@@ -1,11 +1,63 @@
 """Which of the hinted configurations a search evaluates first."""
 
-from mobobench.core.arrays import Array
+from itertools import chain, zip_longest
+
+import moocore
+import numpy as np
+
+from mobobench.core.aim import Aim
+from mobobench.core.arrays import Array, Indices, evenly
+from mobobench.core.constraints import is_feasible
+from mobobench.core.hints import Hint, by_search, scores_of
+from mobobench.core.objectives import within_limits
 from mobobench.core.task import Task
 from mobobench.core.trials import Trials
 
+_WITH_AN_AIM, _FOR_THE_FRONT = 3, 5
+
 
 def worth_trying(task: Task, trials: Trials) -> list[Array]:
-    """Points that are not taken yet, the most promising first."""
-    points = [task.space.encode(hint.configuration) for hint in task.hints]
-    return [point for point in points if point not in trials.taken]
+    """Points that are not taken yet, the most promising first. The earlier searches take turns."""
+    if not task.hints:
+        return []
+    wanted = min(_WITH_AN_AIM if task.aim else _FOR_THE_FRONT, task.budget.initial)
+    left = wanted - sum(trial.origin == "hint" for trial in trials)
+    if left <= 0:
+        return []
+    turns = zip_longest(*(_best(task, hints, wanted) for hints in by_search(task.hints)))
+    points = [task.space.encode(hint.configuration) for hint in chain(*turns) if hint]
+    return list({point.tobytes(): point for point in points if point not in trials.taken}.values())[:left]
+
+
+def _best(task: Task, hints: list[Hint], count: int) -> list[Hint]:
+    """Of one search. Limits and constraints that none of its models met rule out none."""
+    hints = [hint for hint in hints if _was_feasible(task, hint)] or hints
+    scores = scores_of(hints, task.objectives)
+    # An objective that it did not measure sets no two of its models apart.
+    scores = np.where(np.isnan(scores), np.nan_to_num(np.fmax.reduce(scores), nan=1.0), scores)
+    rows = _toward_the_best(task.aim, hints, scores, count) if task.aim else _along_the_front(scores, count)
+    return [hints[row] for row in rows]
+
+
+def _was_feasible(task: Task, hint: Hint) -> bool:
+    limited = [objective for objective in task.objectives if objective.name in hint.values]
+    constraints = [constraint for constraint in task.constraints if constraint.name in hint.values]
+    return bool(within_limits(scores_of([hint], limited), limited)[0]) and is_feasible(hint.values, constraints)
+
+
+def _toward_the_best(aim: Aim, hints: list[Hint], scores: Array, count: int) -> list[int]:
+    """The cheapest within the bar of that time, and within ever stricter ones: it may have been lucky to pass."""
+    best = scores.min(axis=0)
+    starts = [row for row, hint in enumerate(hints) if aim.is_start(hint.configuration)]
+    bars = aim.bars(scores[starts[-1]] if starts else best).clip(best, scores.max(axis=0))
+    excess = ((scores - bars) / (bars - best + 1e-12))[:, aim.kept].max(axis=1)
+    costs = aim.log_cost(scores)
+    return [np.lexsort((costs, (excess + share).clip(0)))[0] for share in np.linspace(0, 1, count)]
+
+
+def _along_the_front(scores: Array, count: int) -> Indices:
+    """Evenly, and then from the fronts behind it."""
+    ranks = moocore.pareto_rank(scores) if scores.shape[1] > 1 else scores[:, 0]
+    order = np.lexsort((scores[:, 0], ranks))
+    front, others = np.split(order, [np.sum(ranks == ranks.min())])
+    return np.concatenate([evenly(front, count), others])[:count]

@@ -39,8 +39,12 @@ class NegativeLogPosterior:
     def __init__(self, kernel: Kernel, inputs: Array, targets: Array) -> None:
         self._kernel, self._inputs = kernel, inputs
         self._right = np.column_stack([np.ones(len(targets)), targets])
-        self.center, self._spread, self.lower, self.upper = _priors(kernel)
+        self._mode, self._spread, self.lower, self.upper = _priors(kernel)
+        self.center = self._mode
         self._membership = kernel.owners[:, None] == np.arange(len(kernel.space.parameters))
+
+    def unpack(self, logarithms: Array) -> Hyperparameters:
+        return self._kernel.unpack(logarithms)
 
     def __call__(self, logarithms: Array) -> tuple[float, Array]:
         kernel, inputs, hyper = self._kernel, self._inputs, self._kernel.unpack(logarithms)
@@ -69,7 +73,7 @@ class NegativeLogPosterior:
             gradient[kernel.lengthscale_count : -2] = by_column @ self._membership
         gradient[-1] = 0.5 * hyper.noise * np.trace(sensitivity)
 
-        deviation = (logarithms - self.center) / self._spread
+        deviation = (logarithms - self._mode) / self._spread
         return value + 0.5 * deviation @ deviation, gradient + deviation / self._spread
 
     def _likelihood(self, covariance: Array) -> tuple[float, Array]:
@@ -84,8 +88,11 @@ class NegativeLogPosterior:
 
 
 def fit(kernel: Kernel, inputs: Array, targets: Array, start: Hyperparameters | None = None) -> Hyperparameters:
+    return minimum(NegativeLogPosterior(kernel, inputs, targets), start)
+
+
+def minimum(objective: NegativeLogPosterior, start: Hyperparameters | None = None) -> Hyperparameters:
     """Search from `start`, usually the last step's result. If that fails, retry from the prior's center."""
-    objective = NegativeLogPosterior(kernel, inputs, targets)
     try:
         result = scipy.optimize.minimize(
             objective,
@@ -99,5 +106,5 @@ def fit(kernel: Kernel, inputs: Array, targets: Array, start: Hyperparameters | 
     except np.linalg.LinAlgError:
         if start is None:
             raise
-        return fit(kernel, inputs, targets)
-    return kernel.unpack(result.x)
+        return minimum(objective)
+    return objective.unpack(result.x)

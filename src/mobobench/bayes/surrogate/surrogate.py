@@ -46,7 +46,7 @@ class Surrogate:
         column_kernels: Sequence[Kernel] = (),
     ) -> None:
         """`column_kernels`, if given, take the place of `kernel` for each column. They must embed as it does."""
-        self._column_kernels = column_kernels
+        self.column_kernels = column_kernels
         self.kernel, self.capacity = kernel, capacity
         self._fixed = fixed.expand(kernel) if fixed else None
         self.gps: list[GaussianProcess] = []
@@ -56,16 +56,16 @@ class Surrogate:
     def update(self, points: Array, targets: Array, refit: bool) -> None:
         """Condition on all observations so far, and forget what was believed."""
         inputs = self.kernel.embed(points)
-        gps = []
-        for j, column in enumerate(targets.T):
-            hyper = self.gps[j].hyper if self.gps else None
-            kernel = self._column_kernels[j] if self._column_kernels else self.kernel
-            if hyper is None or refit:
-                hyper = self._fixed or fit(kernel, inputs, column, hyper)
-            gps.append(GaussianProcess.condition(kernel, hyper, inputs, column, 0.0 if self._fixed else None))
-        self.gps = gps
+        kernels = self.column_kernels or [self.kernel] * targets.shape[1]
+        self.gps = [self._conditioned(j, kernels[j], inputs, column, refit) for j, column in enumerate(targets.T)]
         if self._trunks:
             self._sweeps, self._trunks = self._trunks, []
+
+    def _conditioned(self, j: int, kernel: Kernel, inputs: Array, column: Array, refit: bool) -> GaussianProcess:
+        hyper = self.gps[j].hyper if self.gps else None
+        if hyper is None or refit:
+            hyper = self._fixed or fit(kernel, inputs, column, hyper)
+        return GaussianProcess.condition(kernel, hyper, inputs, column, 0.0 if self._fixed else None)
 
     def branch(self) -> None:
         """Let the next `update` take the sweeps up from here. That saves them where points end out of order."""

@@ -1,0 +1,100 @@
+"""The trials of earlier searches as further rows for a surrogate. They shape its belief, and count for nothing."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import moocore
+import numpy as np
+import scipy
+
+from mobobench.core.arrays import Array, Indices, evenly
+from mobobench.core.hints import Hint, by_search, scores_of
+from mobobench.core.observations import Observations
+from mobobench.core.spaces.space import Space
+from mobobench.core.spaces.stepped import SteppedSpace
+from mobobench.core.task import Task
+
+_ROWS = 128
+"""Of all earlier searches together."""
+
+
+@dataclass(frozen=True, eq=False)
+class Joined(Observations):
+    """Today's rows, and then the earlier ones. None of those is feasible, so none is something to improve on."""
+
+    today: Observations | None = None
+
+    def _padded(self, mask: Indices) -> Indices:
+        return np.pad(mask, (0, len(self.values) - len(mask)))
+
+    @cached_property
+    def feasible(self) -> Indices:
+        assert self.today
+        return self._padded(self.today.feasible)
+
+    @cached_property
+    def acceptable(self) -> Indices:
+        assert self.today
+        return self._padded(self.today.acceptable)
+
+    @property
+    def as_if_measured(self) -> Observations:
+        return Observations(**{field.name: getattr(self, field.name) for field in fields(Observations)})
+
+
+class Earlier:
+    def __init__(self, task: Task) -> None:
+        searches = by_search(task.hints)
+        chosen = [row for hints in searches for row in _telling(task, hints, _ROWS // len(searches))]
+        self._space = task.space
+        self.points = np.array([_point(task.space, hint) for hint in chosen])
+        self.searches = np.array([hint.search for hint in chosen])
+        self._values = scores_of(chosen, task.objectives)
+        self.measured = ~np.isnan(self._values)
+
+    def joined(self, today: Observations) -> Joined:
+        count = len(self.points)
+        rows = {
+            "ended": np.vstack([today.ended, self.points]),
+            "succeeded": np.append(today.succeeded, np.ones(count, dtype=bool)),
+            "values": np.vstack([today.values, self._on_todays_level(today)]),
+            "violations": np.pad(today.violations, [(0, count), (0, 0)]),
+        }
+        return Joined(**{field.name: getattr(today, field.name) for field in fields(today)} | rows, today=today)
+
+    def _on_todays_level(self, today: Observations) -> Array:
+        """By the models that were evaluated again, or else the nearest pair. Then one transform suits all rows."""
+        distances = scipy.spatial.distance.cdist(*map(self._space.features, (today.points, self.points)))
+        # No GP sees a value that was not measured. Today's stand in for those, and so leave the transform as it is.
+        values = today.values[np.arange(len(self.points)) % len(today.values)]
+        for search in np.unique(self.searches):
+            for j in range(values.shape[1]):
+                if len(rows := np.flatnonzero((self.searches == search) & self.measured[:, j])):
+                    now, then = np.nonzero(distances[:, rows] == distances[:, rows].min())
+                    values[rows, j] = _levelled(self._values[rows, j], then, today.values[now, j])
+        return values
+
+
+def _levelled(values: Array, paired: Indices, todays: Array) -> Array:
+    """By a factor where all have one sign, which also mends another unit. Otherwise by a shift."""
+    if np.abs(np.sign([*values, *todays]).mean()) == 1:
+        return values * np.median(todays / values[paired])
+    return values + np.median(todays - values[paired])
+
+
+def _point(space: Space, hint: Hint) -> Array:
+    if not isinstance(space, SteppedSpace):
+        return space.encode(hint.configuration)
+    step = space.steps[-1] if hint.step is None else np.clip(hint.step, space.steps[0], space.steps[-1])
+    return np.append(space.base.encode(hint.configuration), step)
+
+
+def _telling(task: Task, hints: list[Hint], count: int) -> list[Hint]:
+    """One for each point, which of a training's steps is the last. Of too many, the best and a part of the others."""
+    hints = list({_point(task.space, hint).tobytes(): hint for hint in hints}.values())
+    if len(hints) <= count:
+        return hints
+    scores = np.nan_to_num(scores_of(hints, task.objectives))
+    order = np.argsort(moocore.pareto_rank(scores) if scores.shape[1] > 1 else scores[:, 0], kind="stable")
+    best, others = np.split(order, [count // 2])
+    return [hints[row] for row in np.sort([*best, *evenly(others, count - len(best))])]
