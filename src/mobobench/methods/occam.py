@@ -43,8 +43,6 @@ class Occam(GpSpec):
 
     def design_size(self, task: Task) -> int:
         """A random point is hardly ever both good and cheap. A size that the user has changed stays."""
-        if task.hints and task.budget.initial == INITIAL:
-            return _DESIGN_WITH_START
         if not task.aim or task.budget.initial != INITIAL:
             return task.budget.initial
         return _DESIGN_WITH_START if task.aim.start else _DESIGN_WITHOUT
