@@ -3,11 +3,9 @@
 python -m benchmarks.hints [development]
 """
 
-import sys
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.formulas import Case
-from benchmarks.measure import print_header, print_row
 from mobobench.core.budget import Budget
 from mobobench.core.hints import Hint
 from mobobench.core.trial import Trial
@@ -26,11 +23,15 @@ from mobobench.problems.functions import base, best_known
 from mobobench.problems.functions.yahpo import SCENARIOS
 from mobobench.problems.registry import PROBLEMS
 from mobobench.report.tables.families import FLOOR
-from publication.claims.evidence import ratio_from_logs
 
 FAMILIES = ("rbv2_rpart", "rbv2_xgboost")
 DEVELOPMENT = [f"yahpo/{name}/{task}" for name in FAMILIES for task in SCENARIOS[name].sound]
-_OF_THE_AIMED_SEARCH = ["yahpo/rbv2_rpart/14", "yahpo/rbv2_rpart/40499", "yahpo/rbv2_xgboost/12", "yahpo/rbv2_xgboost/1501"]
+_OF_THE_AIMED_SEARCH = [
+    "yahpo/rbv2_rpart/14",
+    "yahpo/rbv2_rpart/40499",
+    "yahpo/rbv2_xgboost/12",
+    "yahpo/rbv2_xgboost/1501",
+]
 _PER_FAMILY, _SEEDS = 8, 3
 _EARLIER_SHARE, _EARLIER_EVALUATIONS = 0.4, 60
 
@@ -83,7 +84,9 @@ def is_sound(use: str) -> bool:
     import moocore
 
     problem = retuning(use, "front").case.problem
-    known, uniform = (np.column_stack([v[:, 0], np.log(v[:, 1])]) for v in (problem.true_values, problem.uniform_values))
+    known, uniform = (
+        np.column_stack([v[:, 0], np.log(v[:, 1])]) for v in (problem.true_values, problem.uniform_values)
+    )
     front, (good, median) = moocore.filter_dominated(known), np.quantile(uniform, [0.005, 0.5], axis=0)
     return len(front) >= 10 and front[:, 0].min() > 0.002 and all(good - front.min(axis=0) < median - good)
 

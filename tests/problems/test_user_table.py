@@ -8,8 +8,8 @@ import pytest
 
 from mobobench.core.errors import InputError
 from mobobench.core.spaces.dimensions import Range
-from mobobench.problems.reading import sheet
 from mobobench.problems.registry import PROBLEMS
+from mobobench.system.sheets import sheet
 from tests.methods.names import installed
 from tests.tables import Case, look_up
 

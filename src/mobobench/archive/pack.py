@@ -44,6 +44,8 @@ Then:
 def _study_yaml(study: Study) -> str:
     content = study.model_dump(mode="json", exclude={"problems", "methods", "container", "include"}, exclude_none=True)
     content |= {key: list(map(portable_options, getattr(study, key))) for key in ("problems", "methods")}
+    for problem in content["problems"]:
+        problem.pop("learn_from", None)
     writer = YAML(typ="safe", pure=True)
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     text = io.StringIO()
@@ -59,6 +61,8 @@ def _omissions(study: Study, users: dict[str, Path]) -> Iterator[str]:
     left_out = {_secret_part(Path(name)) for name, path in users.items() if _has_secrets(name, path)}
     if left_out:
         yield f"Left out, since they may hold secrets: {', '.join(sorted(left_out))}."
+    if any(getattr(problem, "learn_from", None) for problem in study.problems):
+        yield "The earlier searches in learn_from are left out, so the packed study runs without hints."
     if HIDDEN in _study_yaml(study):
         yield f"The study file has {HIDDEN} in place of what looks like a secret. Fill these in before you run it."
 

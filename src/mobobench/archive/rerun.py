@@ -35,6 +35,7 @@ from mobobench.store.frames import measurements_in, trials_in
 from mobobench.study.file import read_study, study_from
 from mobobench.study.study import Study
 from mobobench.tuner.judge import set_aside
+from mobobench.tuner.patience import Patience
 from mobobench.tuner.search import TrialOptimizer, replay
 
 _SECOND_OPINIONS = 3
@@ -101,7 +102,8 @@ def _repeat(study: Study, spec: ProblemSpec, method: MethodSpec, seed: int, stor
     else:
         assert isinstance(problem, Benchmark)
         _check_benchmark_values(recorded, problem, task)
-    if reason := _why_unrepeatable(spec, method, own(stored.runs).iloc[0]):
+    has_hints = bool(stored.entry.options.get("learn_from")) or any(trial.origin == "hint" for trial in recorded)
+    if reason := _why_unrepeatable(spec, method, own(stored.runs).iloc[0], has_hints):
         return f"{line}. Its proposals cannot be repeated, since {reason}"
     method.check_files()
     if isinstance(spec, LiveSpec):
@@ -118,11 +120,13 @@ def _as_given(trials: list[Trial], task: Task) -> list[Trial]:
     return [replace(trial, configuration=given(trial.configuration)) for trial in trials]
 
 
-def _why_unrepeatable(spec: ProblemSpec, method: MethodSpec, run: pd.Series) -> str | None:
+def _why_unrepeatable(spec: ProblemSpec, method: MethodSpec, run: pd.Series, has_hints: bool) -> str | None:
     if isinstance(method, Imported):
         return "the run was imported"
     if isinstance(spec, LiveSpec) and spec.full_curve:
         return "where trainings were stopped depends on their times"
+    if has_hints:
+        return "it learned from earlier searches, which are not packed"
     if run["extended"]:
         return "the run was extended"
     if run["method_version"] != method.version:
@@ -148,10 +152,12 @@ def _is_same(a: object, b: object) -> bool:
 def _check_design(recorded: list[Trial], again: list[Trial], method: MethodSpec, task: Task, spec: LiveSpec) -> None:
     history = [trial for trial in recorded if not trial.is_own]
     own = [trial for trial in recorded if trial.is_own]
-    expected = min(task.budget.evaluations - set_aside(again), task.space.size - len(history))
-    if len(own) < expected and not (task.budget.cost or task.budget.hours):
+    repeats = sum(trial.origin == "repeat" for trial in own)
+    expected = min(task.budget.evaluations - set_aside(again), task.space.size - len(history) + repeats)
+    may_be_short = task.budget.cost or task.budget.hours or Patience(task).has_run_out(Trials(task, recorded))
+    if len(own) < expected and not may_be_short:
         raise _Differs(f"it has {len(own)} evaluations, but its budget is {task.budget.evaluations}")
-    design = [trial for trial in own if not trial.batch]
+    design = [trial for trial in own if not trial.batch and trial.origin != "repeat"]
     optimizer = TrialOptimizer(task, method, history, spec.start)
     _check_same(design, [trial for _ in design for trial in optimizer.ask(1)])
 

@@ -20,7 +20,7 @@ from mobobench.core.spaces.space import Candidates, Space
 from mobobench.core.task import Task
 from mobobench.core.trials import Trials
 from mobobench.methods.base import Method
-from mobobench.methods.earlier import Earlier
+from mobobench.methods.hinted import Earlier
 
 # What a run's sweeps may hold. A table too large for it is searched through a fresh random part at each refit.
 _SWEEP_BYTES = 600e6

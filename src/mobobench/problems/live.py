@@ -20,6 +20,7 @@ from mobobench.core.values import Configuration
 from mobobench.problems.base import FrontKind, Problem, ProblemSpec
 from mobobench.problems.program import Command, Function
 from mobobench.system.user_files import existing_file
+from mobobench.tuner.earlier.search import Places, Today
 
 MAX_RULES = 50
 MAX_CONFIRMATIONS = 100
@@ -38,11 +39,11 @@ class LiveSpec(ProblemSpec):
     start: list[Configuration] = []
     """Configurations to try first, such as today's default. They count toward the initial design."""
     history: Texts = []
-    """Tables of evaluations made elsewhere. They count for the front and the initial design, and use no budget."""
-    learn_from: Texts = []
+    """Tables of evaluations made elsewhere. They use no budget, and a row is measured again before it is picked."""
+    learn_from: Places = []
     """Result folders, logs and tables of earlier searches. Their trials say where to look, and no score counts."""
     history_columns: dict[str, str] = {}
-    """For a parameter or objective that `history` calls otherwise: its column there."""
+    """For a parameter or objective that `history` or `learn_from` calls otherwise: its column there."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, for a file that leaves it in doubt."""
     version: int | float | str | None = None
@@ -198,8 +199,17 @@ class LiveProblem(Problem):
             return [], []
         from mobobench.problems.reading.history import read_history
 
-        columns = {name.lower(): column for name, column in spec.history_columns.items()}
-        return read_history(spec.folder, spec.history, self.space, spec.outputs, columns, spec.decimal)
+        return read_history(spec.folder, spec.history, self.space, spec.outputs, self._columns, spec.decimal)
+
+    @property
+    def _columns(self) -> dict[str, str]:
+        return {name.lower(): column for name, column in self.spec.history_columns.items()}
+
+    @property
+    def today(self) -> Today:
+        spec = self.spec
+        measures = spec.full_objectives, spec.full_constraints, spec.full_curve
+        return Today(self.space, *measures, spec.start, spec.name, self._columns, spec.decimal)
 
     @property
     def history(self) -> list[Trial]:
@@ -208,8 +218,8 @@ class LiveProblem(Problem):
     @property
     def notes(self) -> list[str]:
         named = [parameter.name for parameter in self.spec.declared_parameters if "None" in (parameter.choices or ())]
-        hints = [f"The choice None of {name!r} is text. For Python's None, write null." for name in named]
-        return [*hints, *self._read[1]]
+        slips = [f"The choice None of {name!r} is text. For Python's None, write null." for name in named]
+        return [*slips, *self._read[1]]
 
     def check(self) -> None:
         """Raises `InputError` if the rules leave nothing, or the history cannot be read."""

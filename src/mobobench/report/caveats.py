@@ -59,6 +59,8 @@ def _trials(problem: ProblemResults) -> Iterator[str]:
         retry = " In a study, --retry-failed tries them again." if problem.record.front == "pooled" else ""
         share = f"{len(reasons):,} of {counted(len(own), 'evaluation')}"
         yield f"On {name}, {share} failed, most often so: {commonest}.{retry}"
+    if hinted := (own["origin"] == "hint").sum():
+        yield f"On {name}, earlier searches hinted at {counted(hinted, 'model')} to try first. No old score counts."
     if outside := (~own["in_space"]).sum():
         yield f"On {name}, the results keep {counted(outside, 'evaluation')} from outside today's parameters."
     if broken := ((own["status"] != "failed") & ~own["feasible"]).sum():

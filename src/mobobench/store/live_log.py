@@ -45,7 +45,10 @@ class RunState(BaseModel):
 def search_settings(spec: LiveSpec, budget: Budget, design: str) -> dict[str, str]:
     """Defaults are left out, so that a key which a later release adds changes nothing."""
     curve = {"curve": digest(spec.full_curve.model_dump())} if spec.full_curve else {}
-    return curve | {
+    hints = {"learn_from": digest(spec.learn_from)} if spec.learn_from else {}
+    return {
+        **curve,
+        **hints,
         "budget": digest({key: value for key, value in asdict(budget).items() if value}, design, spec.start),
         "parameters": digest([entry.model_dump(exclude_defaults=True) for entry in spec.declared_parameters]),
         "objectives": digest([o.model_dump(exclude_defaults=True, exclude={"unit"}) for o in spec.full_objectives]),

@@ -2,13 +2,12 @@
 
 from itertools import chain, zip_longest
 
-import moocore
 import numpy as np
 
 from mobobench.core.aim import Aim
 from mobobench.core.arrays import Array, Indices, evenly
 from mobobench.core.constraints import is_feasible
-from mobobench.core.hints import Hint, by_search, scores_of
+from mobobench.core.hints import Hint, by_search, ranks_of, scores_of
 from mobobench.core.objectives import within_limits
 from mobobench.core.task import Task
 from mobobench.core.trials import Trials
@@ -57,7 +56,7 @@ def _toward_the_best(aim: Aim, hints: list[Hint], scores: Array, count: int) -> 
 
 def _along_the_front(scores: Array, count: int) -> Indices:
     """Evenly, and then from the fronts behind it."""
-    ranks = moocore.pareto_rank(scores) if scores.shape[1] > 1 else scores[:, 0]
+    ranks = ranks_of(scores)
     order = np.lexsort((scores[:, 0], ranks))
     front, others = np.split(order, [np.sum(ranks == ranks.min())])
     return np.concatenate([evenly(front, count), others])[:count]

@@ -5,6 +5,7 @@ is new, also in a copy of the results that lacks `.snakemake/`.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,12 +14,16 @@ from pydantic import AliasChoices, BaseModel, Field
 from mobobench.core.aim import Aim
 from mobobench.core.errors import InputError
 from mobobench.core.settings import ACROSS
+from mobobench.core.task import Task
 from mobobench.core.values import KEEPS_INFINITY
 from mobobench.problems.base import ProblemSpec
+from mobobench.problems.live import LiveProblem
 from mobobench.problems.registry import PROBLEMS
+from mobobench.store.hints import hint_file
 from mobobench.store.records import StudyRecord
 from mobobench.store.runs import IncludedRuns
 from mobobench.study.study import Study, parse_study
+from mobobench.tuner.earlier.search import hints_of, kept_searches
 
 
 class Block(BaseModel):
@@ -35,11 +40,19 @@ class Block(BaseModel):
     problem_source: str | None = None
     method_source: str | None = None
     """Where the state of the user's code is recorded, for a live problem and for a plug-in."""
+    learns_from: list[str] = []
+    """The names of the earlier searches that are kept there."""
 
     @property
     def output(self) -> str:
         """It says when they were done. The runs lie elsewhere, since Snakemake deletes a failed job's outputs."""
         return f"work/blocks/{self.problem}/{self.method}/{self.name}"
+
+    def with_hints(self, task: Task, problem: LiveProblem, results: Path) -> Task:
+        if not (self.learns_from and self.problem_source):
+            return task
+        kept = kept_searches(hint_file(results / self.problem_source))
+        return replace(task, hints=hints_of([kept[name] for name in self.learns_from], problem.today))
 
     def is_done(self, results: Path) -> bool:
         return any((results / f"{self.output}{suffix}").exists() for suffix in ("", ".json.gz"))  # As format 2 began.

@@ -44,6 +44,7 @@ def optimize(results: Path, problem_name: str, method_name: str, name: str) -> N
             # A job on a cluster can outlive a killed Snakemake. Its successor then waits here, and finds the run done.
             with FileLock(store.folder / f"{seed}.lock"):
                 if isinstance(problem, LiveProblem):
+                    task = block.with_hints(task, problem, results)
                     live = LiveRun(results, block, problem, method, task, data, job.record.level)
                     kept, ran = live.resume(environment)
                     print(f"Seed {seed}: kept {kept} evaluations, and ran {ran}.", flush=True)

@@ -14,13 +14,15 @@ from mobobench.core.settings import ACROSS
 from mobobench.methods.base import MethodSpec
 from mobobench.methods.imported import Imported
 from mobobench.problems.base import ProblemSpec
-from mobobench.problems.live import LiveSpec
+from mobobench.problems.live import LiveProblem, LiveSpec
 from mobobench.store.description import study_record
 from mobobench.store.format1 import Format1Logs
+from mobobench.store.hints import earlier_searches, hint_file
 from mobobench.store.live_log import METHOD_KEY
 from mobobench.store.sources.choice import Choice, choose_source, described, described_problem, stored_sources
 from mobobench.study.fingerprint import code_digest, entry_digest
 from mobobench.study.study import Study
+from mobobench.tuner.earlier.search import EarlierSearch, keep_searches
 from mobobench.workflow.job import Block, Job
 from mobobench.workflow.rules import is_on_cluster
 
@@ -30,7 +32,7 @@ _MAX_SEEDS_PER_JOB = 50
 
 
 class Plan:
-    """It reads the results, and writes nothing but in `describe_jobs`."""
+    """It reads the results, and writes nothing but in `describe_jobs` and `save_sources`."""
 
     def __init__(self, study: Study, folder: Path, fresh: bool = False, keep: bool = False) -> None:
         """With `fresh`, live problems leave their evaluations so far behind. With `keep`, no change makes them."""
@@ -65,6 +67,21 @@ class Plan:
         return choices
 
     @cached_property
+    def earlier_searches(self) -> dict[str, list[EarlierSearch]]:
+        """A comparison never learns from its own past, which some of its methods made and others did not."""
+        is_tuned = len(self.study.methods) == 1
+        return {
+            name: earlier_searches(LiveProblem(self.live[name]), choice, is_tuned and not self.fresh)
+            for name, choice in self.problem_sources.items()
+        }
+
+    def save_sources(self) -> None:
+        for name, choice in self.problem_sources.items():
+            keep_searches(hint_file(choice.home), self.earlier_searches[name])
+        for choice in [*self.problem_sources.values(), *self.method_sources.values()]:
+            choice.save()
+
+    @cached_property
     def job(self) -> Job:
         """That of the whole study."""
         study, included, blocks = self.study, [], list[Block]()
@@ -92,6 +109,9 @@ class Plan:
         problem_source, method_source = self.problem_sources.get(problem.name), self.method_sources.get(method.name)
         options = method.model_dump_json(exclude={"name"}, exclude_defaults=True)
         method_key = digest(options, method_source and method_source.stored.key)
+        learns_from = self.earlier_searches.get(problem.name, [])
+        if any(search.is_own for search in learns_from):  # So that a later comparison does not take these runs.
+            method_key = digest(method_key, "hinted")
         version = digest(self._problem_digests[problem.name], method_key, budget, study.design)
         if study.aim_of(problem):
             version = digest(version, "aimed", study.level)
@@ -114,6 +134,7 @@ class Plan:
                 method_key=method_key,
                 problem_source=str(problem_source.home.relative_to(self.results)) if problem_source else None,
                 method_source=str(method_source.home.relative_to(self.results)) if method_source else None,
+                learns_from=[search.name for search in learns_from],
             )
 
     def _live_store(self, home: Path, method: MethodSpec, method_key: str) -> Path:

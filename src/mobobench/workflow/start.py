@@ -105,8 +105,7 @@ def begin(plan: Plan, submits: bool = False, retry_failed: bool = False) -> None
             (plan.results / block.output).unlink(missing_ok=True)
     _check_what_is_left(plan, submits)
     plan.describe_jobs(plan.results)
-    for choice in [*plan.problem_sources.values(), *plan.method_sources.values()]:
-        choice.save()
+    plan.save_sources()
 
 
 def _check_what_is_left(plan: Plan, submits: bool) -> None:

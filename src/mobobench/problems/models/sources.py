@@ -9,9 +9,9 @@ import pandas as pd
 from sklearn import datasets
 
 from mobobench.core.errors import InputError
-from mobobench.problems.reading.cells import Decimal, as_feature, decimal_mark
-from mobobench.problems.reading.sheet import read_sheet
 from mobobench.system.download import cache, download
+from mobobench.system.sheets.cells import Decimal, as_feature, decimal_mark
+from mobobench.system.sheets.sheet import read_sheet
 
 WINE_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality/winequality-red.csv"
 OPENML_TASKS = "https://www.openml.org/api/v1/json/task/"

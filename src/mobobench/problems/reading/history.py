@@ -9,13 +9,13 @@ from mobobench.core.errors import InputError, naming
 from mobobench.core.objectives import Objective
 from mobobench.core.spaces.space import Space
 from mobobench.core.trial import Trial
-from mobobench.problems.reading.cells import Decimal, as_measurements, decimal_mark
-from mobobench.problems.reading.configurations import as_values
-from mobobench.problems.reading.sheet import read_sheet
-from mobobench.problems.reading.states import is_failure, is_state_title, unfinished_states
+from mobobench.core.words import some
+from mobobench.system.sheets.cells import Decimal, as_measurements, decimal_mark
+from mobobench.system.sheets.configurations import as_values
+from mobobench.system.sheets.sheet import read_sheet
+from mobobench.system.sheets.states import is_failure, is_state_title, unfinished_states
 
 MAX_HISTORY = 2500
-_MAX_ROWS_NAMED = 10
 
 
 def read_history(
@@ -72,7 +72,7 @@ def _read(
 
 
 def _note(file: str, fault: str, reasons: dict[int, str], total: int) -> str:
-    rows = ", ".join(map(str, list(reasons)[:_MAX_ROWS_NAMED])) + (", …" if len(reasons) > _MAX_ROWS_NAMED else "")
+    rows = some(reasons)
     first, reason = next(iter(reasons.items()))
     return (
         f"Rows of {file} that {fault} are left out: {len(reasons):,} of {total:,} ({rows}). In row {first}, {reason}."

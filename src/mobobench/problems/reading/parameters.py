@@ -7,7 +7,7 @@ from mobobench.core.arrays import Array
 from mobobench.core.errors import InputError
 from mobobench.core.spaces.dimensions import MAX_CATEGORIES, Dimension, Levels, Range
 from mobobench.core.values import Value
-from mobobench.problems.reading.cells import (
+from mobobench.system.sheets.cells import (
     Decimal,
     as_numbers,
     check_positive,

@@ -13,9 +13,9 @@ from mobobench.core.errors import InputError, naming, nearest_name
 from mobobench.core.spaces.space import Space
 from mobobench.core.values import Configuration
 from mobobench.problems.base import ProblemSpec
-from mobobench.problems.reading.cells import Decimal, as_measurements, as_numbers, comparable, decimal_mark
-from mobobench.problems.reading.configurations import as_values
-from mobobench.problems.reading.sheet import read_sheet
+from mobobench.system.sheets.cells import Decimal, as_measurements, as_numbers, comparable, decimal_mark
+from mobobench.system.sheets.configurations import as_values
+from mobobench.system.sheets.sheet import read_sheet
 from mobobench.system.text import TEXT
 
 

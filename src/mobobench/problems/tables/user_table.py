@@ -11,12 +11,12 @@ from mobobench.core.errors import InputError, naming
 from mobobench.core.objectives import MAX_OBJECTIVES, Objective
 from mobobench.core.settings import Named, reject_duplicates
 from mobobench.core.spaces.space import MAX_PARAMETERS
-from mobobench.problems.reading.cells import as_measurements, check_positive, decimal_mark
 from mobobench.problems.reading.parameters import read_parameter
-from mobobench.problems.reading.sheet import read_sheet
-from mobobench.problems.reading.states import is_failure, is_state_title, unfinished_states
 from mobobench.problems.tables.spec import TableSpec
 from mobobench.problems.tables.table import Table
+from mobobench.system.sheets.cells import as_measurements, check_positive, decimal_mark
+from mobobench.system.sheets.sheet import read_sheet
+from mobobench.system.sheets.states import is_failure, is_state_title, unfinished_states
 from mobobench.system.user_files import CHECKED_AT_ONCE, existing_file
 
 

@@ -36,6 +36,8 @@ def described_problem(spec: LiveSpec, study: Study, results: Path) -> Source:
     of_methods = [path for method in study.methods for path in method.user_files()]
     history = [spec.folder / name for name in spec.history]
     ours = [results, results.with_name(f"{results.name}.tar.gz"), *filter(None, [study.file]), *history, *of_methods]
+    for place in (spec.folder / os.path.expanduser(name) for name in spec.learn_from):  # noqa: PTH111  # It never raises.
+        ours += [place / "journal", place / "work"] if place.is_dir() else [place]  # A folder may hold data too.
     ours += [PACKAGE, ROOT / "workflow", ROOT / "profiles"]
     source = described(spec, spec.evaluation_settings(), [*ours, *own_output_files()])
     source.version = None if spec.version is None else str(spec.version)

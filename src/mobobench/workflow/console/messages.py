@@ -16,6 +16,7 @@ from mobobench.core.words import counted, listed
 from mobobench.execution.cluster.queue import job_name
 from mobobench.problems.live import LiveProblem, LiveSpec
 from mobobench.store.sources.repeat import named
+from mobobench.tuner.earlier.search import EarlierSearch
 from mobobench.tuner.log import read_log
 from mobobench.workflow.console.progress import Progress
 from mobobench.workflow.console.status import Status
@@ -49,7 +50,16 @@ def notices(plan: Plan) -> Iterator[str]:
             yield f"{name} keeps its evaluations, as {cause}, though {named(choice.changes.all)} changed."
         elif choice.doubts:
             yield f"{name}: {named(choice.doubts)} changed. A run first repeats one evaluation."
-        yield from (f"{name}: {note}" for note in LiveProblem(plan.live[name]).notes)
+        problem = LiveProblem(plan.live[name])
+        yield from (f"{name}: {note}" for note in problem.notes)
+        yield from (f"{name}: {_about(search, problem)}" for search in plan.earlier_searches[name])
+
+
+def _about(search: EarlierSearch, problem: LiveProblem) -> str:
+    inside, remarks = search.fitted(problem.today)
+    whose = f"its own earlier search in {search.name}, unless you use --fresh" if search.is_own else search.name
+    use = " They say where to look, and their scores do not count." if inside else ""
+    return " ".join([f"It takes {counted(len(inside), 'hint')} from {whose}.{use}", *remarks])
 
 
 def _job_names(spec: LiveSpec, source: Path) -> list[str]:

@@ -8,6 +8,7 @@ import re
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ import pyarrow.parquet as pq
 import webencodings
 
 from mobobench.core.errors import InputError, unknown
-from mobobench.problems.reading.cells import NOTHING, comparable
+from mobobench.system.sheets.cells import NOTHING, comparable
 from mobobench.system.text import TEXT
 
 MAX_ROWS = 10_000_000
@@ -34,14 +35,16 @@ _MAX_SUMMARY_ROWS = 4
 _BROKEN_FORMULAS = {"#REF!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"}
 
 Wanted = Callable[[str], bool]
+Locate = Callable[[Sequence[object]], dict[int, str]]
 
 
 def read_sheet(
-    path: Path, names: Sequence[str], decimal: str = ".", also: Wanted = lambda title: False
+    path: Path, names: Sequence[str], decimal: str = ".", also: Wanted = lambda title: False, optional: bool = False
 ) -> pd.DataFrame:
     """The columns `names`, in any letter case or after a usual prefix, and the others whose titles `also` accepts.
 
     Columns hold stripped text, unless the file gave them a type. A typed number among text is spelled with `decimal`.
+    If `names` are `optional`, those that it lacks are left out.
     """
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -50,13 +53,16 @@ def read_sheet(
         if suffix in (".xls", ".ods", ".numbers"):
             raise InputError("this format cannot be read. Save it as .xlsx or .csv.")
         reader = {".parquet": _parquet, ".pq": _parquet, ".xlsx": _excel, ".xlsm": _excel}.get(suffix, _delimited)
-        frame = reader(path, names, also)
+        frame = reader(path, names, partial(_positions, names=names, also=also, optional=optional))
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror or error}.") from None
     except (pa.ArrowException, zipfile.BadZipFile, csv.Error) as error:
         raise InputError(f"cannot read it: {str(error).splitlines()[0]}") from None
     _refuse_summary_rows(frame)
     frame = frame.drop(columns=_LABEL, errors="ignore")
+    names = [name for name in names if name in frame]
+    if not names:
+        return frame
     for name in frame.select_dtypes(exclude=["number", "timedelta"]):
         column = frame[name] if frame[name].dtype == TEXT else frame[name].astype(object).map(_speller(decimal))
         frame[name] = column.astype(TEXT).fillna("").str.strip()
@@ -64,7 +70,7 @@ def read_sheet(
         if len(garbled):
             raise InputError(f"row {garbled[0]}, column {name!r} is not UTF-8 text. Save the file as CSV UTF-8.")
     blank = (frame.isna() | frame.isin(["", "-"])).all(axis=1)
-    repeated_header = frame[list(names)].isin({name: _spellings(name) for name in names}).all(axis=1)
+    repeated_header = frame[names].isin({name: _spellings(name) for name in names}).all(axis=1)
     frame = frame[~blank & ~repeated_header]
     if frame.empty:
         raise InputError("it has no rows below its header.")
@@ -103,7 +109,7 @@ def _check_size(rows: int) -> None:
         raise InputError(f"it has {rows:,} rows, past the limit of {MAX_ROWS:,}. Keep a random part of them.")
 
 
-def _positions(header: Sequence[object], names: Sequence[str], also: Wanted) -> dict[int, str]:
+def _positions(header: Sequence[object], names: Sequence[str], also: Wanted, optional: bool) -> dict[int, str]:
     """Where each wanted column stands, and what to call it."""
     titles = ["" if pd.isna(title) else str(title).strip() for title in header]
     found = {}
@@ -111,6 +117,8 @@ def _positions(header: Sequence[object], names: Sequence[str], also: Wanted) -> 
         places = [place for place, title in enumerate(titles) if title == name]
         for spelling in map(comparable, _spellings(name)):
             places = places or [place for place, title in enumerate(titles) if comparable(title) == spelling]
+        if optional and (not places or places[0] in found):
+            continue
         if not places:
             if "\ufffd" in "".join(titles):
                 raise InputError(f"it has no column {name!r}, and is not UTF-8 text. Save the file as CSV UTF-8.")
@@ -136,16 +144,16 @@ def _header_row(rows: Sequence[Sequence[object]], names: Sequence[str]) -> int:
     return max(range(len(rows)), key=lambda row: merits[row] if merits[row][0] == most else (-1, 0))
 
 
-def _parquet(path: Path, names: Sequence[str], also: Wanted) -> pd.DataFrame:
+def _parquet(path: Path, names: Sequence[str], locate: Locate) -> pd.DataFrame:
     file = pq.ParquetFile(path)
     _check_size(file.metadata.num_rows)
     header = file.schema_arrow.names
-    found = _positions(header, names, also)
+    found = locate(header)
     frame = file.read([header[place] for place in found]).to_pandas(ignore_metadata=True)
     return frame.set_axis(list(found.values()), axis=1).set_axis(frame.index + 1)
 
 
-def _excel(path: Path, names: Sequence[str], also: Wanted) -> pd.DataFrame:
+def _excel(path: Path, names: Sequence[str], locate: Locate) -> pd.DataFrame:
     """From the first sheet that has the most of the columns."""
     with pd.ExcelFile(path, engine="openpyxl") as book:
         options: Any = {"header": None, "dtype": object, "keep_default_na": False}
@@ -154,7 +162,7 @@ def _excel(path: Path, names: Sequence[str], also: Wanted) -> pd.DataFrame:
         ]
         places = [(sheet, row) for sheet, top in enumerate(tops) for row in range(len(top))]
         sheet, row = places[_header_row([tops[sheet][row] for sheet, row in places], names)]
-        found = _with_label(_positions(tops[sheet][row], names, also))
+        found = _with_label(locate(tops[sheet][row]))
         frame = pd.read_excel(book, sheet, **options).iloc[row + 1 :, list(found)]
         if (frame.isna() | frame.isin([""])).any(axis=None):
             used = {place for place in found if found[place] != _LABEL}
@@ -186,7 +194,7 @@ def _with_label(found: dict[int, str]) -> dict[int, str]:
     return found if 0 in found else found | {0: _LABEL}
 
 
-def _delimited(path: Path, names: Sequence[str], also: Wanted) -> pd.DataFrame:
+def _delimited(path: Path, names: Sequence[str], locate: Locate) -> pd.DataFrame:
     content = webencodings.decode(path.read_bytes(), "utf-8")[0].encode()
     _check_size(content.count(b"\n") - _MAX_ROWS_ABOVE_HEADER)
     top = content[:1_000_000].splitlines()[:_MAX_ROWS_ABOVE_HEADER]
@@ -196,7 +204,7 @@ def _delimited(path: Path, names: Sequence[str], also: Wanted) -> pd.DataFrame:
     cells = [next(csv.reader([lines[row]], delimiter=mark, skipinitialspace=True)) for row, mark in readings]
     best = _header_row(cells, names)
     (row, delimiter), header = readings[best], cells[best]
-    found = _with_label(_positions(header, names, also))
+    found = _with_label(locate(header))
 
     def on_ragged_row(ragged: Any) -> str:
         if ragged.actual_columns == 1 or ragged.text.startswith("#") or not ragged.text.strip(f" {delimiter}"):

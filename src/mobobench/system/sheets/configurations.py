@@ -7,7 +7,7 @@ import pandas as pd
 
 from mobobench.core.spaces.dimensions import Dimension, Range
 from mobobench.core.values import Value, as_text
-from mobobench.problems.reading.cells import NOTHING, Decimal, as_numbers, comparable
+from mobobench.system.sheets.cells import NOTHING, Decimal, as_numbers, comparable
 from mobobench.system.text import TEXT
 
 # An export keeps fewer digits than a float has.

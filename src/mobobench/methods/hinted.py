@@ -3,12 +3,11 @@
 from dataclasses import dataclass, fields
 from functools import cached_property
 
-import moocore
 import numpy as np
 import scipy
 
-from mobobench.core.arrays import Array, Indices, evenly
-from mobobench.core.hints import Hint, by_search, scores_of
+from mobobench.core.arrays import Array, Indices
+from mobobench.core.hints import Hint, by_search, most_telling, scores_of
 from mobobench.core.observations import Observations
 from mobobench.core.spaces.space import Space
 from mobobench.core.spaces.stepped import SteppedSpace
@@ -90,11 +89,6 @@ def _point(space: Space, hint: Hint) -> Array:
 
 
 def _telling(task: Task, hints: list[Hint], count: int) -> list[Hint]:
-    """One for each point, which of a training's steps is the last. Of too many, the best and a part of the others."""
+    """One for each point. Where the space has no steps, that is a training's last."""
     hints = list({_point(task.space, hint).tobytes(): hint for hint in hints}.values())
-    if len(hints) <= count:
-        return hints
-    scores = np.nan_to_num(scores_of(hints, task.objectives))
-    order = np.argsort(moocore.pareto_rank(scores) if scores.shape[1] > 1 else scores[:, 0], kind="stable")
-    best, others = np.split(order, [count // 2])
-    return [hints[row] for row in np.sort([*best, *evenly(others, count - len(best))])]
+    return [hints[row] for row in most_telling(hints, task.objectives, count)]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 
 from mobobench.core.errors import InputError
-from mobobench.problems.reading.cells import as_numbers, comparable
+from mobobench.system.sheets.cells import as_numbers, comparable
 from mobobench.system.text import TEXT
 
 # Of Optuna, Ax, Ray Tune, Syne Tune, SMAC, W&B, MLflow, Hyperopt and mobobench, in lower case and letters alone.
