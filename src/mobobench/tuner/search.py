@@ -40,24 +40,33 @@ class TrialOptimizer:
         """It hears of each trial that ends, once that is logged."""
         self.interrupted = list(self.trials.pending)
         """The numbers of trials that an earlier session left pending. They are offered first."""
+        self._restarted: set[int] = set()
+        """The numbers of the resumed trainings under way that have lost their checkpoint."""
         self._start = [task.space.encode(configuration) for configuration in start]
-        self._design = design_sampler(task.design, task)
-        self._fallback = uniform_sampler(task.space, task.rng("fallback"))
+        self.propose_for(task)
         self._unbilled_seconds = 0.0
         # Other people's code hears of each result at once. Ours starts, and loads SciPy, only when it must choose.
         self._search = self._begin_search() if method.is_foreign and not self.trials.last_batch else None
 
+    def propose_for(self, task: Task) -> None:
+        """From now on, in the space of `task`, which may hold some parameters. The method still sees all trials."""
+        self._proposing, self._search = task, None
+        self._design = design_sampler(task.design, task)
+        self._fallback = uniform_sampler(task.space, task.rng("fallback"))
+
     @property
     def design_left(self) -> int:
-        given = len(self._untried_start()) + len(worth_trying(self.task, self.trials))
+        given = len(self._untried_start()) + len(self._untried_hints())
         return max(given, self.method.design_size(self.task) - self.trials.inside_count)
 
     def ask(self, count: int) -> list[Trial]:
         """`count` pending trials, or fewer when a finite space runs out."""
-        asked = [self.offer_again(self.trials[number]) for number in self.interrupted[:count]]
+        left = (self.trials[number] for number in self.interrupted)
+        matching = [trial for trial in left if self._proposing.space.matches(self.trials.point(trial))]
+        asked = [self.offer_again(trial) for trial in matching[:count]]
         asked += map(self._resume, cut_short(self.task, self.trials)[: count - len(asked)])
         asked += self._open(self._untried_start()[: count - len(asked)], "start")
-        asked += self._open(worth_trying(self.task, self.trials)[: count - len(asked)], "hint")
+        asked += self._open(self._untried_hints()[: count - len(asked)], "hint")
         missing = count - len(asked)
         wanted = min(missing, self.design_left) if self._knows_enough() else missing
         if wanted:
@@ -66,6 +75,15 @@ class TrialOptimizer:
         if missing:
             asked += self._suggest(missing)
         return asked
+
+    def ask_to_resume(self, count: int) -> list[Trial]:
+        """Up to `count` paused trainings that the method wants to go on with, once no further one may start."""
+        if not (count and self.trials.paused()):
+            return []
+        self._search = self._search or self._begin_search()
+        watch = Stopwatch(self.method.is_foreign)
+        chosen = self._search.suggest_resuming(self.trials, count)
+        return [self._resume(trial, seconds=watch.seconds() / len(chosen)) for trial in chosen]
 
     def offer_again(self, trial: Trial) -> Trial:
         """An earlier session left it pending, and it is under way again."""
@@ -82,6 +100,8 @@ class TrialOptimizer:
 
     def tell(self, trial: Trial) -> None:
         """`trial` has ended. Once no more are expected at this moment, call `inform`."""
+        trial = self._with_its_loss(trial, trial.pauses != () and (trial.step or 0.0) < trial.pauses[-1].step)
+        self._restarted.discard(trial.number)
         self._record(replace(trial, known_from=self.trials.last_batch + 1))
         if trial.number in self.interrupted:
             self.interrupted.remove(trial.number)
@@ -90,12 +110,11 @@ class TrialOptimizer:
     def should_stop(self, trial: Trial) -> bool:
         """`trial` is pending, and has reported a further step."""
         search = self._search = self._search or self._begin_search()
-        self.trials.note_progress(trial)
-        if not self.task.curve or trial.step == self.task.curve.max or not self.trials.is_inside(trial):
+        is_catching_up = trial.pauses != () and (trial.step or 0.0) <= trial.pauses[-1].step
+        self.trials.note_progress(self._with_its_loss(trial, is_catching_up))
+        if is_catching_up or not self.task.curve or trial.step == self.task.curve.max or not self.trials.is_inside(trial):
             return False
         if trial.origin in ("start", "repeat"):  # The baseline of the pick, or a row that stands for a whole training.
-            return False
-        if trial.pauses and (trial.step or 0.0) <= trial.pauses[-1].step:  # It has lost its checkpoint.
             return False
         watch, rule = Stopwatch(self.method.is_foreign), RULES.get(self.method.stopping)
         verdict = rule(self.task, self.trials, trial) if rule else search.should_stop(self.trials, trial)
@@ -121,13 +140,22 @@ class TrialOptimizer:
     def _max_step(self) -> float | None:
         return self.task.curve.max if self.task.curve and self.task.resumes else None
 
+    def _with_its_loss(self, trial: Trial, has_gone_back: bool) -> Trial:
+        """An evaluator shows a lost checkpoint only by the steps that it reports."""
+        if has_gone_back:
+            self._restarted.add(trial.number)
+        return trial.restarted() if trial.number in self._restarted else trial
+
     def _resume(self, trial: Trial, batch: int = 0, seconds: float = 0.0) -> Trial:
         seconds += trial.optimizer_seconds
         self._record(replace(trial.resumed(batch), optimizer_seconds=seconds, max_step=self._max_step))
         return self.trials.as_given(self.trials[trial.number])
 
     def _untried_start(self) -> list[Array]:
-        return [point for point in self._start if point not in self.trials.taken]
+        return [point for point in filter(self._proposing.space.matches, self._start) if point not in self.trials.taken]
+
+    def _untried_hints(self) -> list[Array]:
+        return list(filter(self._proposing.space.matches, worth_trying(self.task, self.trials)))
 
     def _knows_enough(self) -> bool:
         """Until then, a free worker gets a further point of the design."""
@@ -161,10 +189,10 @@ class TrialOptimizer:
     def _begin_search(self) -> Method:
         self.method.import_libraries()
         watch = Stopwatch(self.method.is_foreign)
-        search = self.method.start(self.task)
+        search = self.method.start(self._proposing)
         self._unbilled_seconds += watch.seconds()
         spent = sum(trial.optimizer_seconds for trial in self.trials)
-        is_worthwhile = self.task.budget.batch or spent < _REHEARSAL_SECONDS
+        is_worthwhile = self._proposing is self.task and (self.task.budget.batch or spent < _REHEARSAL_SECONDS)
         if self.method.is_foreign or (self.trials.last_batch and is_worthwhile):
             # Only the method's own state is wanted from this. Whatever it suggests, the trials stay as they are.
             past = Trials(self.task)
