@@ -1,6 +1,7 @@
 """One call of `tune` in its folder: whether the evaluations there are of today's program, and going on from them."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,10 +10,12 @@ from typing import Any
 
 from rich.console import Console
 
+from mobobench.api.callbacks import Callbacks, Evaluation
 from mobobench.api.fingerprint import Fingerprint
 from mobobench.api.function import PickledFunction
 from mobobench.core import files
 from mobobench.core.errors import InputError
+from mobobench.core.trial import MEASURED_AGAIN, Trial
 from mobobench.core.words import counted
 from mobobench.execution.cluster.queue import check_scheduler
 from mobobench.problems.live import LiveProblem
@@ -27,6 +30,7 @@ from mobobench.store.sources.repeat import named
 from mobobench.store.sources.source import name_in
 from mobobench.store.sources.watch import updating
 from mobobench.study.study import Study
+from mobobench.tuner.confirmation import matched
 from mobobench.tuner.log import read_log
 from mobobench.workflow.console.messages import notices
 from mobobench.workflow.console.progress import Progress
@@ -38,6 +42,8 @@ from mobobench.workflow.own_loop import OneRun
 from mobobench.workflow.plan import Plan
 
 _TWO_WAYS = "To keep the scores, run with --keep. To begin afresh, run with --fresh. Either way, the log is kept."
+_CLOCK_TICK = 10_000_000
+"""By so many nanoseconds, the time of a file may lag behind the clock."""
 
 
 class Session:
@@ -131,15 +137,47 @@ class Session:
         (block,) = self._plan.job.blocks
         return LiveLog(self._spec, self._results, self._results / block.store, block.seeds[0])
 
-    def search(self) -> None:
+    def search(self, callbacks: Callbacks) -> None:
         study, spec, results = self._study, self._spec, self._results
         (block,), (method,) = self._plan.job.blocks, study.methods
         if spec.on == "cluster":
             check_scheduler()
         task = study.task(spec, method, self._problem.space, block.seeds[0])
-        run = LiveRun(results, block, self._problem, method, task, results / "work", study.level)
+        on_end = partial(self._tell, callbacks)
+        run = LiveRun(results, block, self._problem, method, task, results / "work", study.level, on_end=on_end)
         with self._showing_progress():
             run.resume(partial(provenance.environment, results, method.environment()))
+
+    def _tell(self, callbacks: Callbacks, trial: Trial) -> None:
+        if not callbacks:
+            return
+        if trial.origin in MEASURED_AGAIN:
+            trial = next(iter(matched([trial], [*self._problem.history, *self._log.trials()])), trial)
+        evaluation = Evaluation(
+            trial=trial.number,
+            parameters=self._problem.as_given(trial.configuration),
+            values=trial.values,
+            status=trial.state,
+            reason=trial.reason,
+            origin=trial.origin,
+            seed=self._log.seed if trial.seed is None else trial.seed,
+            seconds=trial.cost,
+            step=trial.step,
+            folder=trial.folder and str(self._results / trial.folder),
+        )
+        began = time.time_ns()
+        try:
+            callbacks(evaluation)
+        finally:
+            self._excuse_files_written_since(began)
+
+    def _excuse_files_written_since(self, began: int) -> None:
+        """A callback's log is no input, but would be taken for one that keeps changing."""
+        folder = self._spec.folder
+        with updating(self._plan.problem_sources[self._spec.name].home) as source:
+            unused = (name for name in source.surroundings(folder) if name not in source.used.files)
+            stamps = {name: stamp_of(source.locate(name, folder)) for name in unused}
+            source.add_written(name for name, stamp in stamps.items() if stamp and stamp[2] > began - _CLOCK_TICK)
 
     @contextmanager
     def _showing_progress(self) -> Iterator[None]:

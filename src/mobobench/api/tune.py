@@ -12,6 +12,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from mobobench.api.callbacks import Callback, Callbacks
 from mobobench.api.function import PickledFunction, check_signature
 from mobobench.api.result import Result
 from mobobench.api.session import Session
@@ -26,7 +27,7 @@ from mobobench.workflow.own_loop import NAME
 
 _EVALUATIONS = 60
 _STUDY_KEYS = ("budget", "design", "level")
-_NAMED = ("evaluations", "seed", "folder", "method", "keep", "fresh", "retry_failed")
+_NAMED = ("evaluations", "seed", "folder", "method", "keep", "fresh", "retry_failed", "callbacks")
 
 
 class _Arguments(Settings):
@@ -54,6 +55,7 @@ def tune(
     keep: bool = False,
     fresh: bool = False,
     retry_failed: bool = False,
+    callbacks: Sequence[Callback] = (),
     **keys: Any,
 ) -> Result:
     """Find the cheapest model that is as good as `start`, and check it on fresh seeds within the `evaluations` (60).
@@ -64,12 +66,15 @@ def tune(
 
     `folder` keeps each evaluation, and the same call goes on from there. After a change to the function or its data,
     `keep` counts the earlier scores all the same, and `fresh` leaves them behind. Ctrl-C returns what was found.
+
+    Each of `callbacks` is called in this process with each `Evaluation` that ends.
     """
     if LOADING in os.environ:
         raise InputError('importing this module calls tune. Put the call under `if __name__ == "__main__":`.')
     if keep and fresh:
         raise InputError("keep and fresh contradict each other. Give one of the two.")
     check_signature(evaluate)
+    listeners = Callbacks(callbacks)
     start = [start] if isinstance(start, Mapping) else start
     problem = {"parameters": parameters, "objectives": objectives, "start": start}
     study, spec = _study(problem, method, evaluations, seed, keys)
@@ -80,7 +85,7 @@ def tune(
     going_on = f"All evaluations that have ended are kept. To go on, repeat the call with folder={str(results)!r}."
     try:
         with redirect_stdout(sys.stderr):  # Where the progress bar is. The caller's own output stays clean.
-            is_finished = _search(session, evaluate, retry_failed)
+            is_finished = _search(session, evaluate, retry_failed, listeners)
         result = Result(session.so_far(is_finished), results)
     except BaseException as error:
         if folder is None and session.has_scores:
@@ -88,21 +93,22 @@ def tune(
         elif folder is None:
             shutil.rmtree(results)
         raise
-    for notice in filter(None, [result.about_failures, "" if is_finished else f"Interrupted. {going_on}"]):
+    notices = [result.about_failures, listeners.about_failures, "" if is_finished else f"Interrupted. {going_on}"]
+    for notice in filter(None, notices):
         print(notice, file=sys.stderr, flush=True)
     if folder is None and is_finished and result.trials["folder"].isna().all():
         shutil.rmtree(results)
     return result
 
 
-def _search(session: Session, evaluate: Callable[..., Any], retry_failed: bool) -> bool:
+def _search(session: Session, evaluate: Callable[..., Any], retry_failed: bool, callbacks: Callbacks) -> bool:
     """False after Ctrl-C, unless there is nothing to return yet."""
     try:
         with session.begun(evaluate, retry_failed) as notices:
             for notice in notices:
                 print(_in_python(notice), flush=True)
             try:
-                session.search()
+                session.search(callbacks)
             except KeyboardInterrupt:
                 if not session.has_scores:
                     raise
