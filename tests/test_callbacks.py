@@ -81,7 +81,7 @@ def test_a_bad_one_gets_one_message_before_any_evaluation(given, expected):
 def test_the_mlflow_example():
     if not all(map(importlib.util.find_spec, ["mlflow", "sqlalchemy", "alembic"])):
         pytest.skip("needs MLflow and its local store")
-    script = Path(__file__).parents[1] / "examples/tracking/tune.py"
+    script = Path(__file__).parents[1] / "examples/tracking.py"
     private = os.environ | {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true"}
     done = subprocess.run([sys.executable, script], env=private, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0 and "callback" not in done.stderr and "Repeating" not in done.stderr, done.stderr

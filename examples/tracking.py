@@ -1,4 +1,4 @@
-"""Log each evaluation to MLflow: `python tune.py`, and then `mlflow ui`."""
+"""Log each evaluation to MLflow: `python tracking.py`, and then `mlflow ui`."""
 
 import mlflow
 from sklearn.datasets import load_breast_cancer
