@@ -39,9 +39,13 @@ class Fingerprint:
         """The functions and classes that a worker cannot import."""
         self._known: dict[int, tuple[object, str]] = {}
         self._name = ""
+        self._added: set[tuple[str, str, str]] = set()
         self._add("evaluate", function)
+        # Of two with one name, a worker's `__main__` gets the last.
+        self.definitions.sort(key=lambda found: getattr(sys.modules["__main__"], found.__qualname__, None) is found)
 
-    def _add(self, name: str, value: object) -> None:
+    def _add(self, name: str, value: object, user: str = "") -> None:
+        """Once a cell has run again, there may be two of one `user`, as an old object keeps its old class."""
         outer, self._name = self._name, name
         try:
             found = self._of(value)
@@ -49,7 +53,9 @@ class Fingerprint:
             self.opaque.add(name)
             found = bytes_digest(cloudpickle.dumps(value))
         self._name = outer
-        self.digests[name] = digest(self.digests.get(name), found)  # Two functions may each have their own.
+        if (user, name, found) not in self._added:
+            self._added.add((user, name, found))
+            self.digests[name] = digest(self.digests.get(name), found)  # Two functions may each have their own.
 
     def _of(self, value: object) -> str:
         if isinstance(value, str | PurePath) and len(self.texts) < _MAX_TEXTS and _LIKE_A_PATH.fullmatch(str(value)):
@@ -142,8 +148,8 @@ class Fingerprint:
             return self._of((value.__bases__, content))
         variables = _variables(value)
         for name, item in variables.items():
-            self._add(name, item)
-        self._add(f"the docstring of {value.__name__}", value.__doc__)
+            self._add(name, item, value.__qualname__)
+        self._add(f"the docstring of {value.__name__}", value.__doc__, value.__qualname__)
         self.opaque.add(f"the docstring of {value.__name__}")  # It may serve as a prompt.
         return self._of((value.__code__, value.__defaults__, value.__kwdefaults__, vars(value), list(variables)))
 

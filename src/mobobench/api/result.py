@@ -1,6 +1,5 @@
 """What `tune` returns."""
 
-import tempfile
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,9 +11,8 @@ from mobobench.core.trial import Trial
 from mobobench.core.words import counted
 from mobobench.problems.live import LiveProblem
 from mobobench.report.trade_offs import TradeOffs
-from mobobench.store.folder import ProblemResults, Results
 from mobobench.tuner.answer import Answer, Model
-from mobobench.workflow.own_loop import NAME, OneRun
+from mobobench.workflow.own_loop import OneRun
 
 
 class Result:
@@ -22,9 +20,7 @@ class Result:
         """The trials' folders start from `home`."""
         self._run = run
         # All comes from result files, so that it is what the page and `mobobench pick` say.
-        with tempfile.TemporaryDirectory() as scratch:
-            run.write(Path(scratch, NAME))
-            problem = ProblemResults(Results(Path(scratch, NAME)), NAME)
+        with run.as_results() as problem:
             found = TradeOffs.of(problem)
             self.trials = problem.evaluations
             """The search's evaluations, with the columns of the result files."""
@@ -67,6 +63,12 @@ class Result:
     def report(self, folder: str | PathLike[str]) -> Path:
         """Write the tuning report and its result files, and return the page. An earlier one there is replaced."""
         return self._run.report(Path(folder))
+
+    def _ipython_display_(self) -> None:
+        from mobobench.report.notebook.outputs import show  # It loads Matplotlib.
+
+        with self._run.as_results() as problem:
+            show(problem, repr(self), self.about_failures)
 
     def __repr__(self) -> str:
         lines = [self._run.study.unfinished, self._advice[0]]

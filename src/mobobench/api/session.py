@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
+from mobobench.api import temporary
 from mobobench.api.callbacks import Callbacks, Evaluation
 from mobobench.api.fingerprint import Fingerprint
 from mobobench.api.function import PickledFunction
@@ -42,6 +41,8 @@ from mobobench.workflow.own_loop import OneRun
 from mobobench.workflow.plan import Plan
 
 _TWO_WAYS = "To keep the scores, run with --keep. To begin afresh, run with --fresh. Either way, the log is kept."
+_NOTEBOOK_EDITS = ".jupyter_ystore.db"
+"""Where JupyterLab may record each key that is pressed."""
 _CLOCK_TICK = 10_000_000
 """By so many nanoseconds, the time of a file may lag behind the clock."""
 
@@ -63,6 +64,7 @@ class Session:
         lock = acquired_lock(self._results)
         try:
             with self._spec.sending(evaluate, self._results / "work") as fingerprint:
+                self._fingerprint = fingerprint
                 yield self._begin(fingerprint, retry_failed)
         finally:
             lock.release()
@@ -87,17 +89,31 @@ class Session:
             self._log.confirmations.retry_failed()
         for kept in (choice, *plan.method_sources.values()):
             kept.save()
-        files.write(Job.path(self._results, spec.name), plan.job.model_dump_json())
+        self._describe_job()
         if not self._is_temporary:
+            temporary.withdraw(self._results)
             self._watch_files_named_in(fingerprint.texts, choice.home)
+            return news
+        temporary.offer(self._results, fingerprint)
+        if kept := sum(trial.state != "pending" for trial in [*self._log.trials(), *self._log.confirmations.trials()]):
+            news.append(
+                f"Going on from {counted(kept, 'evaluation')} of an unfinished call. To begin anew, use --fresh."
+            )
         return news
+
+    def _describe_job(self) -> None:
+        """For `mobobench watch`, which may be started anywhere."""
+        job = self._plan.job.model_copy(update={"folder": str(self._spec.folder)})
+        (self._results / job.blocks[0].output).unlink(missing_ok=True)
+        files.write(Job.path(self._results, self._spec.name), job.model_dump_json())
 
     def _choose_source(self) -> Choice:
         folder, journal = self._spec.folder, self._results / "journal"
         today = described_problem(self._spec, self._study, journal)
         # The script holds the budget too. What matters of it is in the fingerprint.
         script = getattr(sys.modules["__main__"], "__file__", None)
-        today.ignored |= {name_in(folder, Path(path).absolute()) for path in (self._results / "work", script) if path}
+        ours = (self._results / "work", script, _NOTEBOOK_EDITS)
+        today.ignored |= {name_in(folder, Path(path).absolute()) for path in ours if path}
         if self._is_temporary:  # The working folder may be large and busy, and no later call is expected.
             today.folder = None
         parent = journal / self._spec.name
@@ -113,6 +129,15 @@ class Session:
                 name = name_in(self._spec.folder, path)
                 if not source.is_left_out(name):
                     source.files.setdefault(name, FileState(stamp=stamp_of(path)))
+
+    def _note_the_files_around(self) -> None:
+        """A later call is expected after all. Without their states, it would have to repeat an evaluation."""
+        folder, home = self._spec.folder, self._plan.problem_sources[self._spec.name].home
+        with updating(home) as source:
+            source.folder = str(folder)
+            for name in source.surroundings(folder):
+                source.files.setdefault(name, FileState(stamp=stamp_of(folder / name)))
+        self._watch_files_named_in(self._fingerprint.texts, home)
 
     def _check_space(self) -> None:
         """A wider one keeps all. A narrower one would leave models on offer that are not wanted any more."""
@@ -145,8 +170,15 @@ class Session:
         task = study.task(spec, method, self._problem.space, block.seeds[0])
         on_end = partial(self._tell, callbacks)
         run = LiveRun(results, block, self._problem, method, task, results / "work", study.level, on_end=on_end)
-        with self._showing_progress():
-            run.resume(partial(provenance.environment, results, method.environment()))
+        try:
+            with self._showing_progress():
+                run.resume(partial(provenance.environment, results, method.environment()))
+        except KeyboardInterrupt:
+            if self._is_temporary:
+                self._note_the_files_around()
+            raise
+        temporary.withdraw(results)
+        files.write(results / block.output, "")
 
     def _tell(self, callbacks: Callbacks, trial: Trial) -> None:
         if not callbacks:
@@ -182,7 +214,7 @@ class Session:
     @contextmanager
     def _showing_progress(self) -> Iterator[None]:
         progress = Progress(Status(self._results, self._study, self._plan.job.blocks))
-        if Console(stderr=True).is_interactive:
+        if progress.is_live:
             progress.start()
         try:
             yield

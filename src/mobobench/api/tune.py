@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -16,6 +15,7 @@ from mobobench.api.callbacks import Callback, Callbacks
 from mobobench.api.function import PickledFunction, check_signature
 from mobobench.api.result import Result
 from mobobench.api.session import Session
+from mobobench.api.temporary import temporary_folder
 from mobobench.api.unpickling import LOADING
 from mobobench.core.errors import InputError, unknown
 from mobobench.core.settings import Count, Seed, Settings, explain
@@ -65,7 +65,8 @@ def tune(
     the study's `budget`, `design` and `level`.
 
     `folder` keeps each evaluation, and the same call goes on from there. After a change to the function or its data,
-    `keep` counts the earlier scores all the same, and `fresh` leaves them behind. Ctrl-C returns what was found.
+    `keep` counts the earlier scores all the same, and `fresh` leaves them behind. Ctrl-C returns what was found,
+    and the same call goes on from there, also without a `folder`.
 
     Each of `callbacks` is called in this process with each `Evaluation` that ends.
     """
@@ -80,9 +81,9 @@ def tune(
     study, spec = _study(problem, method, evaluations, seed, keys)
     if spec.on == "cluster" and folder is None:
         raise InputError("on='cluster' needs a folder that the cluster's nodes share.")
-    results = Path(tempfile.mkdtemp(prefix="mobobench-") if folder is None else folder).expanduser().absolute()
+    results = temporary_folder(study, spec, evaluate) if folder is None else Path(folder).expanduser().absolute()
     session = Session(study, spec, results, is_temporary=folder is None, fresh=fresh, keep=keep)
-    going_on = f"All evaluations that have ended are kept. To go on, repeat the call with folder={str(results)!r}."
+    going_on = f"All evaluations that have ended are kept in {results}. Repeat the call to go on."
     try:
         with redirect_stdout(sys.stderr):  # Where the progress bar is. The caller's own output stays clean.
             is_finished = _search(session, evaluate, retry_failed, listeners)

@@ -1,14 +1,23 @@
 """A worker's side of a function that was sent as a pickle."""
 
+import linecache
+import marshal
 import os
 import pickle
 import sys
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 LOADING = "MOBOBENCH_LOADING"
 """The variable that is set while a worker imports the function's modules."""
+
+
+def code_with_source(marshalled: bytes, lines: list[str]) -> CodeType:
+    code = marshal.loads(marshalled)
+    if lines:  # Without a time of modification, no file is looked at.
+        linecache.cache[code.co_filename] = sum(map(len, lines)), None, lines, code.co_filename
+    return code
 
 
 def load(script: str) -> Any:

@@ -1,7 +1,9 @@
 """The trials of a search from Python, as the results of a study with one run."""
 
 import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from mobobench.problems.base import Problem
 from mobobench.problems.user_code import UserFunction
 from mobobench.store import provenance
 from mobobench.store.description import budget_record, entry_record
+from mobobench.store.folder import ProblemResults, Results
 from mobobench.store.manifest import write_manifest
 from mobobench.store.records import OPTIMIZER, TUNE, EntryRecord, StudyRecord
 from mobobench.store.runs import Run
@@ -62,6 +65,13 @@ class OneRun:
         files.write(folder / "study.json", study.model_dump_json(indent=1))
         runs, is_aimed = [(study.methods[0].name, self.run)], bool(self.spec.resolved_aim(is_tuned=True))
         write_problem(folder, self.spec, self.problem, runs, study.budget, is_aimed)
+
+    @contextmanager
+    def as_results(self) -> Iterator[ProblemResults]:
+        """They can be read within the block."""
+        with tempfile.TemporaryDirectory() as scratch:
+            self.write(Path(scratch, NAME))
+            yield ProblemResults(Results(Path(scratch, NAME)), NAME)
 
     def report(self, folder: Path) -> Path:
         """Returns the page."""

@@ -20,7 +20,11 @@ from mobobench.tuner.wording import against, figure, shown
 _MAX_CELLS = 200_000
 """More would stall a browser."""
 _BROKE, _PAST = "broke a constraint", "past a limit"
-_ORIGINS = {"history": "from the history", "fallback": "a random point, as the method could not choose"}
+_ORIGINS = {
+    "history": "from the history",
+    "hint": "suggested by an earlier search, and evaluated anew",
+    "fallback": "a random point, as the method could not choose",
+}
 
 Row = dict[Any, Any]
 

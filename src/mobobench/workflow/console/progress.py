@@ -1,6 +1,7 @@
-"""Showing a study's status: live on a terminal, and as plain lines in a log."""
+"""Showing a study's status: live on a terminal or in a notebook, and as plain lines in a log."""
 
 import atexit
+import html
 import threading
 import time
 from contextlib import suppress
@@ -78,13 +79,51 @@ def _display(problems: list[ProblemStatus]) -> RenderableType:
     return Group(headline, *(Text(line, no_wrap=True, overflow="ellipsis") for line in lines))
 
 
+class _OnTerminal:
+    def __init__(self, console: Console) -> None:
+        self._live = Live(console=console, auto_refresh=False, transient=True)
+        self.start, self.stop = self._live.start, self._live.stop
+
+    def show(self, problems: list[ProblemStatus]) -> None:
+        self._live.update(_display(problems), refresh=True)
+
+
+class _InNotebook:
+    """An output that is replaced in place. Rich's own needs ipywidgets, which not every front end shows."""
+
+    def __init__(self) -> None:
+        from IPython.display import DisplayHandle
+
+        self._handle = DisplayHandle()
+        self._shown = ""
+
+    def start(self) -> None:
+        self._handle.display({"text/plain": ""}, raw=True)
+
+    def show(self, problems: list[ProblemStatus]) -> None:
+        done, left = sum(problem.done for problem in problems), sum(problem.left for problem in problems)
+        lines = [_counts(problems), *map(_ends_of_front, problems)]
+        bar = f'<progress max="{done + left}" value="{done}"></progress>'
+        shown = f'<div class="tex2jax_ignore mathjax_ignore">{bar} {"<br>".join(map(html.escape, lines))}</div>'
+        if shown != self._shown:
+            self._shown = shown
+            self._handle.update({"text/html": shown, "text/plain": "\n".join(lines)}, raw=True)
+
+    def stop(self) -> None:
+        self._handle.update({"text/plain": ""}, raw=True)
+
+
 class Progress:
     def __init__(self, status: Status) -> None:
         self._status, self._stopped = status, threading.Event()
         console = Console(stderr=True)
-        self._live = Live(console=console, auto_refresh=False, transient=True) if console.is_interactive else None
+        self._live = _InNotebook() if console.is_jupyter else _OnTerminal(console) if console.is_interactive else None
         self._thread = threading.Thread(target=self._follow, daemon=True)
         self._printed: set[tuple[str, int]] = set()
+
+    @property
+    def is_live(self) -> bool:
+        return self._live is not None
 
     def start(self) -> None:
         if self._live:
@@ -98,6 +137,7 @@ class Progress:
             self._thread.join()
         if self._live:
             self._live.stop()
+        atexit.unregister(self.stop)
 
     def _follow(self) -> None:
         began, pause = time.monotonic(), 0.0
@@ -111,7 +151,7 @@ class Progress:
 
     def _show(self, problems: list[ProblemStatus]) -> None:
         if self._live:
-            self._live.update(_display(problems), refresh=True)
+            self._live.show(problems)
             return
         news = [bool(problem.done) and (problem.name, problem.done) not in self._printed for problem in problems]
         self._printed |= {(problem.name, problem.done) for problem in problems}

@@ -1,0 +1,1 @@
+"""A tuning result in a notebook."""
