@@ -16,15 +16,18 @@ from mobobench.core.spaces.parameters import describe
 from mobobench.core.spaces.space import Space
 from mobobench.core.values import Configuration
 from mobobench.problems.base import Problem
+from mobobench.problems.live import LiveProblem
 from mobobench.problems.user_code import UserFunction
 from mobobench.store import provenance
 from mobobench.store.description import budget_record, entry_record
 from mobobench.store.folder import ProblemResults, Results
 from mobobench.store.manifest import write_manifest
 from mobobench.store.records import OPTIMIZER, TUNE, EntryRecord, StudyRecord
+from mobobench.store.run_store import RunStore
 from mobobench.store.runs import Run
 from mobobench.tuner.search import TrialOptimizer
 from mobobench.workflow.collect import write_problem
+from mobobench.workflow.job import Job
 
 NAME = "model"
 """The problem's."""
@@ -84,6 +87,27 @@ class OneRun:
         write_report(folder)
         write_manifest(folder)
         return folder / "report.html"
+
+
+def is_of_tune(folder: Path) -> bool:
+    """Whether it is the `folder` of a call of `tune`. A study has a job for all its problems too."""
+    return Job.path(folder, NAME).exists() and not Job.path(folder).exists()
+
+
+def one_run_in(folder: Path) -> OneRun:
+    """Of a call of `tune`, which may be running in another process."""
+    job = Job.read(folder, NAME)
+    (block,), (settings,) = job.blocks, job.settings["problems"]
+    spec = UserFunction.model_validate(settings, context=Path(job.folder))
+    problem = LiveProblem(spec)
+    run = RunStore(folder, folder / block.store).read(problem, block.seeds[0])
+    if run is None or not any(trial.is_own for trial in run.trials):
+        raise InputError(f"No evaluation in {folder} has ended yet.")
+    done = sum(trial.is_own for trial in run.trials) + sum(trial.origin != "confirm" for trial in run.confirmations)
+    so_far = f"This search is unfinished: it has made {done:,} of up to {job.record.budget_of(NAME).evaluations:,} evaluations."
+    return OneRun(
+        job.record.model_copy(update={"unfinished": None if block.is_done(folder) else so_far}), spec, problem, run
+    )
 
 
 def one_run_of(optimizer: TrialOptimizer, start: Sequence[Configuration]) -> OneRun:

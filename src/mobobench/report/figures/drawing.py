@@ -12,7 +12,8 @@ from mobobench.report.figures.registry import IN_TUNING, OVERALL, OVERALL_IF_AIM
 from mobobench.store.folder import ProblemResults, Results
 
 
-def write_figures(folder: Path, name: str) -> None:
+def write_figures(folder: Path, name: str, for_print: bool = True) -> None:
+    """Only those for print get a PDF."""
     results, target = Results(folder), folder / "figures" / name
     problem = ProblemResults(results, name)
     overall, per_problem = (
@@ -25,6 +26,6 @@ def write_figures(folder: Path, name: str) -> None:
     names = []
     with matplotlib.rc_context(SETTINGS):
         for drawing in (drawing for group in groups for drawing in group):
-            drawing.save(target)
+            drawing.save(target, for_print)
             names.append(drawing.name)
     files.write(target / "order.json", json.dumps(names))

@@ -1,7 +1,7 @@
 "use strict";
 // The selection is always computed from the controls. Users' text goes into the page through textContent alone.
 // A problem's `models` begin with its trade-offs, which alone have a row in `values`.
-const problems = JSON.parse(document.getElementById("trade-off-data").textContent);
+let problems = JSON.parse(document.getElementById("trade-off-data").textContent);
 const PARAMETERS_IN_A_TOOLTIP = 10;
 const byId = (id) => document.getElementById(id);
 const make = (tag, properties, ...children) => {
@@ -15,6 +15,7 @@ const isParallel = () => byId("x-axis").value < 0 && current().values.length > 0
 
 let byHand; // The row that the reader chose.
 let view; // Without one, the next drawing closes in on the answer.
+let isOwnView = false; // Whether the reader has zoomed.
 let asked; // What the controls say, and the row that is selected.
 
 function readLimits() {
@@ -72,6 +73,7 @@ function show() {
   const found = answer(problem, limits, faults, allowed);
   const selection = byHand === undefined || faults.length ? found : chosen(problem, limits);
   asked = { limits, allowed, found, row: selection.row };
+  byId("match-start").hidden = !problem.models.some((model) => model.isStart) || problem.objectives.length === 1;
   showSelection(problem, selection);
   showTable();
   showPlot();
@@ -157,6 +159,7 @@ function showPlot() {
   if (isParallel()) drawParallel(problem, asked.row, new Set(asked.allowed));
   else {
     const lines = axes.map(linesOn);
+    isOwnView &&= Boolean(view);
     view ??= viewAround(axes, modelsThatMatter(problem), lines, cloud);
     drawPlane(problem, asked.row, new Set(asked.allowed), axes, view, lines);
   }
@@ -199,12 +202,12 @@ function ask() {
 }
 
 function look(other) {
-  view = other;
+  [view, isOwnView] = [other, true];
   showPlot();
 }
 
 function openProblem() {
-  const { objectives, models } = current();
+  const { objectives } = current();
   const options = () => objectives.map((objective, j) => new Option(objective.name, j));
   const rules = [new Option("balance (knee)", "knee"), new Option("Mahalanobis distance", "mahalanobis")];
   byId("priority").replaceChildren(new Option("default", ""), ...options(), ...rules);
@@ -213,7 +216,6 @@ function openProblem() {
   if (objectives.length > 2) byId("x-axis").append(new Option("all, in parallel", -1));
   byId("x-axis").value = objectives.length > 3 ? -1 : 1;
   byId("priority").parentElement.hidden = byId("axes").hidden = objectives.length === 1;
-  byId("match-start").hidden = !models.some((model) => model.isStart) || objectives.length === 1;
   byId("match-start").textContent = `Keep the start's ${objectives[0].name}`;
   byId("limits").replaceChildren(
     ...objectives.map((objective, j) => {
@@ -235,6 +237,28 @@ function restore() {
   fields().forEach((field, place) => set(field, saved[place]));
   ask();
   if (current().models[row]) choose(row);
+}
+
+// A live page has further trials. What the reader has asked for, chosen and zoomed in on stays.
+function replaceProblems(newer) {
+  const before = current();
+  const own = before.models[byHand]?.configuration;
+  problems = newer;
+  const names = problems.map((entry) => entry.problem);
+  if (String(names) !== String([...byId("problem").options].map((option) => option.value))) {
+    byId("problem").replaceChildren(...names.map((name) => new Option(name, name, false, name === before.problem)));
+  }
+  const subject = ({ problem, objectives }) => JSON.stringify([problem, objectives]);
+  if (subject(current()) !== subject(before)) return openProblem(), ask();
+  const row = current().models.findIndex((model) => model.configuration === own);
+  byHand = row < 0 ? undefined : row;
+  if (!isOwnView) view = undefined;
+  const frame = byId("trade-offs").parentElement;
+  const scrolled = [frame.scrollLeft, frame.scrollTop];
+  byId("trade-offs").replaceChildren();
+  show();
+  if (byHand !== undefined && !isOwnView) choose(byHand);
+  frame.scrollTo(...scrolled);
 }
 
 function listen(id, type, listener) {

@@ -98,11 +98,22 @@ def _section(problem: ProblemResults) -> Section:
     )
 
 
-def render(results: Results) -> str:
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters.update(counted=counted, number=number, settings=settings_of)
+    return environment
+
+
+def render_waiting(name: str, reason: str) -> str:
+    """What `mobobench watch` serves while there is nothing to show."""
+    return _environment().get_template("waiting.html").render(name=name, reason=reason)
+
+
+def render(results: Results, is_live: bool = False) -> str:
+    """A live page keeps fetching itself from its server."""
+    environment = _environment()
     study, sections = results.study, [_section(problem) for problem in results.problems()]
     shown = {
         "study": study,
@@ -112,6 +123,7 @@ def render(results: Results) -> str:
         "explorer": [section.explorer for section in sections],
         "budget": budget_sentences(results),
         "plotly": get_plotlyjs(),
+        "is_live": is_live,
     }
     if not study.compares:
         checks = sum(len(problem.confirmations) for problem in results.problems() if problem.confirmations is not None)

@@ -83,9 +83,10 @@ class Drawing:
     caption: str
     figure: Figure
 
-    def save(self, folder: Path) -> None:
-        with files.atomic(folder / f"{self.name}.pdf") as partial:
-            self.figure.savefig(partial, metadata={"CreationDate": None})
+    def save(self, folder: Path, for_print: bool = True) -> None:
+        if for_print:
+            with files.atomic(folder / f"{self.name}.pdf") as partial:
+                self.figure.savefig(partial, metadata={"CreationDate": None})
         with files.atomic(folder / f"{self.name}.png") as partial:
             self.figure.savefig(partial, pil_kwargs={"compress_level": 3})
         files.write(

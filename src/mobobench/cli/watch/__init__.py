@@ -1,0 +1,1 @@
+"""`mobobench watch`: the page of a running study, which keeps itself current."""
