@@ -104,10 +104,10 @@ def one_run_in(folder: Path) -> OneRun:
     if run is None or not any(trial.is_own for trial in run.trials):
         raise InputError(f"No evaluation in {folder} has ended yet.")
     done = sum(trial.is_own for trial in run.trials) + sum(trial.origin != "confirm" for trial in run.confirmations)
-    so_far = f"This search is unfinished: it has made {done:,} of up to {job.record.budget_of(NAME).evaluations:,} evaluations."
-    return OneRun(
-        job.record.model_copy(update={"unfinished": None if block.is_done(folder) else so_far}), spec, problem, run
-    )
+    planned = job.record.budget_of(NAME).evaluations
+    so_far = f"This search is unfinished: it has made {done:,} of up to {planned:,} evaluations."
+    study = job.record.model_copy(update={"unfinished": None if block.is_done(folder) else so_far})
+    return OneRun(study, spec, problem, run)
 
 
 def one_run_of(optimizer: TrialOptimizer, start: Sequence[Configuration]) -> OneRun:

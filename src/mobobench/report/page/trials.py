@@ -22,6 +22,7 @@ _MAX_CELLS = 200_000
 _BROKE, _PAST = "broke a constraint", "past a limit"
 _ORIGINS = {
     "history": "from the history",
+    "repeat": "from the history, measured again",
     "hint": "suggested by an earlier search, and evaluated anew",
     "fallback": "a random point, as the method could not choose",
 }
