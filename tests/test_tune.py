@@ -232,15 +232,35 @@ def ctrl_c_in_call(number):
     return interrupt
 
 
-def test_ctrl_c_returns_what_was_found_and_says_how_to_go_on(capfd):
-    interrupt = ctrl_c_in_call(4)
-    result = tune(model(then=interrupt), PARAMETERS, OBJECTIVES, evaluations=6)
+def test_ctrl_c_returns_what_was_found_and_the_same_call_goes_on(capfd):
+    search = partial(tune, model(then=ctrl_c_in_call(4)), PARAMETERS, OBJECTIVES, evaluations=6)
+    result = search()
     assert not result.is_finished and len(result.trials) == 3 and "interrupted" in repr(result)
     (folder,) = left_behind()
-    assert f"folder={str(folder)!r}" in capfd.readouterr().err
-    resumed = tune(model(then=interrupt), PARAMETERS, OBJECTIVES, evaluations=6, folder=folder)
-    # The one under way, and one that shows whether the files are still the same.
-    assert resumed.is_finished and len(resumed.trials) == len(set(calls())) == len(calls()) - 2 == 6
+    assert f"kept in {folder}. Repeat the call" in capfd.readouterr().err
+    resumed = search(workers=2)
+    assert resumed.is_finished and len(resumed.trials) == len(set(calls())) == len(calls()) - 1 == 6
+    assert "Going on from 3 evaluations" in capfd.readouterr().err and left_behind() == []
+
+
+def test_no_other_call_takes_up_an_interrupted_one_and_a_folder_that_was_named_stays():
+    interrupt = ctrl_c_in_call(4)
+    search = partial(tune, parameters=PARAMETERS, objectives=OBJECTIVES, evaluations=4)
+    search(model(then=interrupt))
+    (folder,) = left_behind()
+    search(model(top=0.5, then=interrupt)), search(model(then=interrupt), seed=1)
+    assert len(calls()) == 12 and left_behind() == [folder] and len(list(folder.glob("journal/model/*"))) == 1
+    search(model(then=interrupt), folder=folder), search(model(then=interrupt))
+    assert len(calls()) == 12 + 1 + 4 and left_behind() == [folder]
+
+
+def test_data_that_was_edited_after_ctrl_c_is_noticed_without_a_folder():
+    interrupt = ctrl_c_in_call(3)
+    evaluate = model(then=lambda x: interrupt(x) + float(subprocess.check_output(["cat", "data.csv"])))
+    Path("data.csv").write_text("0")
+    tune(evaluate, PARAMETERS, OBJECTIVES, evaluations=4)
+    Path("data.csv").write_text("-0.5")
+    assert tune(evaluate, PARAMETERS, OBJECTIVES, evaluations=4).trials["objective_accuracy"].max() < 0.5
 
 
 def test_a_check_that_was_interrupted_gives_no_verdict_until_it_has_ended():

@@ -98,7 +98,9 @@ class CurveSearch(Method):
 
     def should_stop(self, trials: Trials, trial: Trial) -> bool:
         step, before = trial.step or 0.0, (trial.steps[-2].step or 0.0) if len(trial.steps) > 1 else 0.0
-        if trial.origin == "design" and not trial.pauses:  # Its lengths spread evenly on a log scale, so that the model sees all.
+        if (
+            trial.origin == "design" and not trial.pauses
+        ):  # Its lengths spread evenly on a log scale, so that the model sees all.
             first, share = next((one.step for one in trial.steps if one.step), self._last), (trial.number - 1) * _GOLDEN
             return step >= self._last * (first / self._last) ** (share % 1)
         outlook = self._outlook

@@ -51,8 +51,10 @@ def _budget(problem: ProblemResults) -> str:
     rest = "one for each worker that became free"
     if budget.steps:
         rest = f"{counted(budget.steps, 'step')} of {budget.batch}"
+    patience = budget.patience and counted(budget.patience, "evaluation")
     sentences = [
         f"a budget of {budget.evaluations:,} evaluations: {_design(problem)}, and then {rest}.",
+        f"Its search was to end after {patience} in a row that did not improve the answer." if patience else "",
         f"It was scored on what had ended by a total cost of {budget.cost:g}." if budget.cost else "",
         f"It was scored on what had ended within {budget.hours:g} h." if budget.hours else "",
     ]
