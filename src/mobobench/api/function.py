@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 from pydantic import PrivateAttr
 
-from mobobench.api import unpickling
+from mobobench.api import pickling, unpickling
 from mobobench.api.fingerprint import Fingerprint
 from mobobench.core import files
 from mobobench.core.errors import InputError
@@ -52,7 +51,7 @@ class PickledFunction(UserFunction):
             with files.atomic(path) as partial, partial.open("wb") as file, _explaining():
                 fingerprint = Fingerprint(evaluate)
                 pickle.dump([str(Path(place).absolute()) for place in sys.path], file)
-                cloudpickle.dump((evaluate, fingerprint.definitions), file)
+                pickling.dump((evaluate, fingerprint.definitions), file)
             files.write(self._script, _SCRIPT)
             self._digests, self._reads_seed = fingerprint.digests, _reads_second_argument(evaluate)
             yield fingerprint

@@ -68,6 +68,19 @@ def status(study: StudyOrResults) -> None:
 
 
 @app.command()
+def watch(
+    study: StudyOrResults,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default any free one.", show_default=False)] = 0,
+) -> None:
+    """Serve the report of a running study or search to this machine alone. The page keeps itself current."""
+    use_one_thread()
+    from mobobench.cli.inspection import watch_results
+
+    with _plain_errors():
+        watch_results(study, port)
+
+
+@app.command()
 def pick(
     study: StudyOrResults,
     limit: Annotated[

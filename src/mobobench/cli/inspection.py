@@ -60,6 +60,12 @@ def print_status(given: Path) -> None:
         console.print("", front_table(problems[0]))
 
 
+def watch_results(given: Path, port: int) -> None:
+    from mobobench.cli.watch.command import watch
+
+    watch(lambda: _results_of(given), port)
+
+
 def _existing_results(given: Path) -> Path:
     if not (results := _results_of(given)).is_dir():
         raise InputError(f"There are no results in {results} yet. Run the study from this folder first.")

@@ -24,7 +24,8 @@ from mobobench.system.observer.sitecustomize import observe_children_into, obser
 
 def _failure(error: BaseException) -> dict[str, Any]:
     traceback.print_exception(type(error), error, error.__traceback__)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(str(Path.cwd()))]
+    places = (str(Path.cwd()), "Cell ")  # The second is a notebook's.
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(places)]
     own = [frame for frame in frames if "site-packages" not in frame.filename and frame.filename != __file__]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return {"error": f"{_argparse_complaint(error) or described(error)}{place}", "raised": True}
