@@ -32,6 +32,8 @@ from mobobench.methods.base import MethodSpec
 from mobobench.methods.registry import MethodEntry
 from mobobench.system.extras import check_installed
 from mobobench.tuner.answer import Answer
+from mobobench.tuner.earlier.own_loop import with_hints
+from mobobench.tuner.earlier.search import Places
 from mobobench.tuner.fixed import Fixing
 from mobobench.tuner.judge import NO_CHECK, Judge
 from mobobench.tuner.log import TrialFile
@@ -54,6 +56,7 @@ class _Arguments(Settings):
     cost: str | None
     start: list[Configuration]
     aim: Literal["cheapest", "front"] | None
+    learn_from: Places
 
     def task(self) -> Task:
         names = [objective.name for objective in self.objectives]
@@ -94,6 +97,7 @@ class Optimizer:
         *,
         start: Sequence[Configuration] | Configuration = (),
         aim: Wanted | None = None,
+        learn_from: Sequence[str | PathLike[str]] | str | PathLike[str] = (),
         evaluations: int = 100,
         initial: int = 10,
         seed: int = 0,
@@ -106,7 +110,7 @@ class Optimizer:
         """`evaluations` is how many you plan, by which a method paces itself. The first `initial` are Sobol points.
 
         `start` is asked for before those. With it, or with an objective's `tolerance`, the search is for the cheapest
-        model that is good enough, unless `aim` is "front".
+        model that is good enough, unless `aim` is "front". `learn_from` names earlier searches, which say where to look.
 
         `cost` names the objective that grows with an evaluation's cost, for methods that save on it. `storage` is a
         file that gets every trial at once, and from which the search goes on if it exists. It must be of the same
@@ -114,7 +118,7 @@ class Optimizer:
         """
         given = {"parameters": parameters, "objectives": objectives, "method": method, "cost": cost, "curve": curve}
         given |= {"require": [require] if isinstance(require, str) else require, "constraints": constraints}
-        given |= {"start": [start] if isinstance(start, Mapping) else start, "aim": aim}
+        given |= {"start": [start] if isinstance(start, Mapping) else start, "aim": aim, "learn_from": learn_from}
         try:
             checked = _Arguments.model_validate(given | {"evaluations": evaluations, "initial": initial, "seed": seed})
         except ValidationError as error:
@@ -124,7 +128,8 @@ class Optimizer:
             raise InputError(f"{checked.method.name} cannot serve this problem: {reason}.")
         check_installed((checked.method.name, package) for package in checked.method.packages())
         checked.method.check(task.objectives, task.budget)
-        self._open(task, checked.method, None if storage is None else Path(storage), [], checked.start)
+        file = None if storage is None else Path(storage)
+        self._open(with_hints(task, checked.start, checked.learn_from, file), checked.method, file, [], checked.start)
 
     def _open(
         self,
