@@ -88,7 +88,9 @@ def regret(case: Case, seed: int, method: str, by_hand: tuple[int, Map] | None =
 def _ratio(ours: Array, theirs: Array) -> str:
     """The geometric mean, with a 95% bootstrap interval over the seeds."""
     logs = np.log(ours / theirs)
-    low, high = np.exp(np.quantile(np.random.default_rng(0).choice(logs, (2000, len(logs))).mean(axis=1), [0.025, 0.975]))
+    low, high = np.exp(
+        np.quantile(np.random.default_rng(0).choice(logs, (2000, len(logs))).mean(axis=1), [0.025, 0.975])
+    )
     return f"{np.exp(logs.mean()):.2g} [{low:.2g}, {high:.2g}]"
 
 

@@ -8,73 +8,32 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
 from mobobench.core.aim import Aim, Wanted
-from mobobench.core.budget import Budget
-from mobobench.core.constraints import Constraints, check_names
-from mobobench.core.curve import Curve
 from mobobench.core.errors import InputError
-from mobobench.core.objectives import MAX_OBJECTIVES, Objective, read_values
-from mobobench.core.settings import Count, Seed, Settings, choose, explain
-from mobobench.core.spaces.parameters import Parameters, space_of
+from mobobench.core.objectives import read_values
+from mobobench.core.settings import explain
 from mobobench.core.spaces.recognition import position_among, restored
-from mobobench.core.spaces.space import Space
 from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.values import Configuration
 from mobobench.methods.base import MethodSpec
-from mobobench.methods.registry import MethodEntry
 from mobobench.system.extras import check_installed
 from mobobench.tuner.answer import Answer
+from mobobench.tuner.ask_tell.arguments import Arguments
+from mobobench.tuner.ask_tell.fixed import Fixing
+from mobobench.tuner.ask_tell.storage import open_storage
 from mobobench.tuner.earlier.own_loop import with_hints
-from mobobench.tuner.earlier.search import Places
-from mobobench.tuner.fixed import Fixing
 from mobobench.tuner.judge import NO_CHECK, Judge
-from mobobench.tuner.log import TrialFile
 from mobobench.tuner.search import TrialOptimizer
 
 Result = Mapping[str, float] | None
 _State = tuple[Task, MethodSpec, Path | None, list[Trial], Sequence[Configuration]]
-
-
-class _Arguments(Settings):
-    parameters: Parameters
-    objectives: Annotated[list[Objective], Field(min_length=1, max_length=MAX_OBJECTIVES)]
-    require: list[str]
-    constraints: Constraints
-    curve: Curve | None
-    method: MethodEntry
-    evaluations: Count
-    initial: Count
-    seed: Seed
-    cost: str | None
-    start: list[Configuration]
-    aim: Literal["cheapest", "front"] | None
-    learn_from: Places
-
-    def task(self) -> Task:
-        names = [objective.name for objective in self.objectives]
-        costly = names.index(choose("objective", self.cost, names)) if self.cost else None
-        budget = Budget(max(self.evaluations, self.initial + 1), self.initial)
-        check_names(self.objectives, self.constraints, self.curve)
-        space, constraints = space_of(self.parameters, self.require), tuple(self.constraints)
-        _check_start(space, self.start)
-        return Task(
-            space,
-            tuple(self.objectives),
-            budget,
-            self.seed,
-            cost_objective=costly,
-            constraints=constraints,
-            curve=self.curve,
-            aim=Aim.of(self.objectives, self.start, self.aim, implied=bool(self.start)),
-        )
 
 
 class Optimizer:
@@ -120,7 +79,7 @@ class Optimizer:
         given |= {"require": [require] if isinstance(require, str) else require, "constraints": constraints}
         given |= {"start": [start] if isinstance(start, Mapping) else start, "aim": aim, "learn_from": learn_from}
         try:
-            checked = _Arguments.model_validate(given | {"evaluations": evaluations, "initial": initial, "seed": seed})
+            checked = Arguments.model_validate(given | {"evaluations": evaluations, "initial": initial, "seed": seed})
         except ValidationError as error:
             raise InputError(explain(error)) from None
         task = checked.task()
@@ -141,11 +100,7 @@ class Optimizer:
     ) -> None:
         file = None
         if storage:
-            file = TrialFile(storage, [objective.name for objective in task.objectives])
-            records = [trial.rejudged(partial(_judged_anew, task)) for trial in file.log.records]
-            if difference := _difference(task, file.log.objectives, records):
-                file.close()
-                raise InputError(f"{storage} {difference}. Give another file as storage.")
+            file, records = open_storage(storage, task)
         self._optimizer = TrialOptimizer(task, method, records, start, file)
         self._fixing = Fixing(self._optimizer)
         self._start = start
@@ -307,55 +262,9 @@ class Optimizer:
         self._open(*state)
 
 
-def _check_start(space: Space, start: list[Configuration]) -> None:
-    try:
-        points = {space.encode(configuration).tobytes() for configuration in start}
-    except ValueError as error:
-        raise InputError(f"start: {error}.") from None
-    if len(points) < len(start):
-        raise InputError("start: a configuration appears twice.")
-
-
 def _rows(given: Any) -> list[Any]:
     if hasattr(given, "columns"):
         return list(given.to_dict("records"))
     if given is None or hasattr(given, "keys"):
         raise InputError("tell takes two lists. For one evaluation, write tell([configuration], [result]).")
     return [None if row is None else dict(row) for row in given]
-
-
-def _difference(task: Task, objectives: list[str], records: list[Trial]) -> str | None:
-    """What shows that a log is of another problem. Ranges, choices, conditions and rules may differ."""
-    names = [objective.name for objective in task.objectives]
-    if set(objectives) != set(names):
-        return f"is a log of the objectives {objectives}, not {names}"
-    for constraint in task.constraints:
-        if any(constraint.name not in report.values for trial in records for report in trial.outcomes):
-            return f"has trials without a value for the constraint {constraint.name!r}"
-    space = task.space
-    logged = dict.fromkeys(name for trial in records for name in trial.configuration)
-    conditional = {space.names[condition.child] for condition in space.conditions}
-    added = [name for name in space.names if name not in logged and name not in conditional]
-    removed = _removed_parameters(space, records)
-    differences = [f"with the parameters {removed}, which are not given now"] if removed else []
-    if records and added:
-        differences.append(f"without the parameters {added}")
-    return f"has trials {', and '.join(differences)}" if differences else None
-
-
-def _removed_parameters(space: Space, records: list[Trial]) -> list[str]:
-    """One that went together with a value of its parent is none of them."""
-    names, removed = set(space.names), set[str]()
-    for configuration in (trial.configuration for trial in records if not names.issuperset(trial.configuration)):
-        with suppress(ValueError):
-            for parameter in space.parameters:
-                if parameter.name in configuration and parameter.size < math.inf:
-                    parameter.encode(configuration[parameter.name])
-            removed |= set(configuration) - names
-    return sorted(removed)
-
-
-def _judged_anew(task: Task, trial: Trial) -> Trial:
-    """An objective's scale may have changed, and with it which values are usable."""
-    has_all = all(output.name in trial.values for output in task.outputs)
-    return trial.returned(trial.values, task.outputs) if has_all else trial

@@ -19,7 +19,8 @@ def snapped(batch: Batch, targets: Array, acquire: Callable[[Belief], Any]) -> N
     space = kernel.space
     ends = np.array([np.zeros(len(space.owners)), np.where(space.has_order, 1.0, np.sqrt(0.5))])
     bounds = torch.tensor(space.zoomed(ends) - kernel.center)
-    held = {int(column): batch.pool.embedded[0, column].item() for column in np.flatnonzero(np.isin(space.owners, list(space.held)))}
+    is_held = np.isin(space.owners, list(space.held))
+    held = {column: kernel.embed(batch.pool.points[:1])[0, column] for column in np.flatnonzero(is_held).tolist()}
     with seeded_torch(batch.rng), warnings.catch_warnings(action="ignore"):  # Of added jitter and stalled searches.
         acquisition = acquire(belief)
         if len(batch.observed.pending):

@@ -35,7 +35,12 @@ def searchable(space: Space) -> Space:
 def unless_empty(space: Space) -> Space | None:
     """It keeps the held values and the features too."""
     is_thin = _is_thin(space)
-    given: dict[str, Any] = {"conditions": space.conditions, "rules": space.rules, "held": space.held, "zoom": space.zoom}
+    given: dict[str, Any] = {
+        "conditions": space.conditions,
+        "rules": space.rules,
+        "held": space.held,
+        "zoom": space.zoom,
+    }
     sampled = (ThinSpace if is_thin else SampledSpace)(space.parameters, is_thin=is_thin, **given)
     if (rows := all_points(sampled, space.inequalities if is_thin else ())) is not None:
         rows = rows[sampled.allows(rows)]

@@ -1,0 +1,1 @@
+"""The parts of `Optimizer`: its arguments, its storage, and held parameters."""
