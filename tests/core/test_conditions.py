@@ -145,7 +145,7 @@ def test_an_inactive_parameter_makes_no_other_configuration_and_adds_no_distance
         ([RATE], ["rate = 1"], "no expression"),
         ([RATE], ["rate * 2"], "compares nothing"),
         ([MODEL], ["model < 3"], "cannot be evaluated for {'model': 'tree'}"),
-        ([RATE], ["rate > 0.6", "rate < 0.5"], "random configurations meets 'rate < 0.5' together with the rules"),
+        ([RATE], ["rate > 0.6", "rate < 0.5"], "no configuration meets 'rate < 0.5' together with the rules"),
         ([MODEL], ["model == 'svm'"], "no configuration meets"),
         ([RATE], ["rate > 9 ** 9 ** 9"], "nothing is left to try"),
         ([RATE | {"step": 2}], [], "more than its whole range"),

@@ -69,7 +69,7 @@ class Optimizer:
         """`evaluations` is how many you plan, by which a method paces itself. The first `initial` are Sobol points.
 
         `start` is asked for before those. With it, or with an objective's `tolerance`, the search is for the cheapest
-        model that is good enough, unless `aim` is "front". `learn_from` names earlier searches, which say where to look.
+        model that is good enough, unless `aim` is "front". `learn_from` names earlier searches to take hints from.
 
         `cost` names the objective that grows with an evaluation's cost, for methods that save on it. `storage` is a
         file that gets every trial at once, and from which the search goes on if it exists. It must be of the same

@@ -46,7 +46,7 @@ def unless_empty(space: Space) -> Space | None:
         rows = rows[sampled.allows(rows)]
         return ListedSpace(space.parameters, rows, is_thin=is_thin, **given) if len(rows) else None
     rng = np.random.default_rng(0)
-    is_met = not space.rules or any(len(sampled.sample(count, rng)) for count in (100, _DRAWS - 100))
+    is_met = not (space.rules or space.held) or any(len(sampled.sample(count, rng)) for count in (100, _DRAWS - 100))
     return sampled if is_met else None
 
 

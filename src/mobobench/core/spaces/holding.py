@@ -6,6 +6,7 @@ from typing import Any
 
 from mobobench.core.errors import InputError, unknown
 from mobobench.core.spaces.choosing import unless_empty
+from mobobench.core.spaces.conditions import Condition
 from mobobench.core.spaces.listed import ListedSpace
 from mobobench.core.spaces.recognition import restored_value
 from mobobench.core.spaces.space import Space
@@ -22,13 +23,13 @@ def held_codes(space: Space, fixed: Mapping[str, Any]) -> dict[int, float]:
             held[place] = parameter.encode(restored_value(parameter, given))
         except ValueError as error:
             raise InputError(f"{error}.") from None
-    needed = set(held)
+    needed: list[Condition] = []
     for condition in reversed(space.conditions):
-        if condition.child not in needed:
-            continue
-        needed.add(condition.parent)
-        if len(condition.codes) == 1:
-            held.setdefault(condition.parent, condition.codes[0])
+        if condition.child in held or any(condition.child == other.parent for other in needed):
+            needed.append(condition)
+            if len(condition.codes) == 1:
+                held.setdefault(condition.parent, condition.codes[0])
+    for condition in needed:
         if condition.parent in held and held[condition.parent] not in condition.codes:
             child, parent = space.parameters[condition.child], space.parameters[condition.parent]
             value = parent.decode(held[condition.parent])
@@ -39,9 +40,8 @@ def held_codes(space: Space, fixed: Mapping[str, Any]) -> dict[int, float]:
 def slice_of(space: Space, held: Mapping[int, float]) -> Space:
     """Its points and features are those of `space`, so one model serves both."""
     if isinstance(space, ListedSpace):
-        places = list(held)
-        rows = space.rows[(space.rows[:, places] == list(held.values())).all(axis=1)]
-        if len(rows := rows[space.active(rows)[:, places].all(axis=1)]):
+        rows = space.rows[replace(space, held=held).matching(space.rows)]
+        if len(rows):
             return replace(space, rows=rows, held=held)
     elif found := unless_empty(replace(space, held=held)):
         return found

@@ -92,9 +92,15 @@ class Space(ABC):
             mask[:, condition.child] &= mask[:, condition.parent] & is_met
         return mask
 
+    def matching(self, points: Array) -> Indices:
+        """Which of them have the held values."""
+        places = list(self.held)
+        return np.asarray(
+            ((points[:, places] == list(self.held.values())) & self.active(points)[:, places]).all(axis=1)
+        )
+
     def matches(self, point: Array) -> bool:
-        """Whether it has the held values."""
-        return all(point[place] == code and self.active(point[None])[0, place] for place, code in self.held.items())
+        return not self.held or bool(self.matching(point[None])[0])
 
     def canonical(self, points: Array) -> Array:
         """So that points which differ only in inactive parameters are equal. It sets the held values too."""
