@@ -12,7 +12,6 @@ from mobobench.bayes.search.focus import around, focused
 from mobobench.bayes.search.rules import Acquire, BatchRule, greedy
 from mobobench.bayes.search.spacing import apart_from
 from mobobench.bayes.surrogate.surrogate import Surrogate
-from mobobench.bayes.surrogate.transfer import TransferSurrogate
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.observations import Observations
 from mobobench.core.spaces.points import PointSet
@@ -56,10 +55,11 @@ class GpSearch(Method):
         self._feasibility = Feasibility(task, surrogate.kernel, surrogate.capacity, composition.own_limits)
         self._candidates: Candidates | None = None
         self._fitted_size = 0
-        self._earlier, self._surrogate = None, surrogate
-        if composition.learns and task.hints:
-            self._earlier = Earlier(task)
-            self._surrogate = TransferSurrogate(surrogate, self._earlier.searches, self._earlier.measured)
+        self._earlier = Earlier(task, surrogate) if composition.learns and task.hints else None
+
+    @property
+    def _surrogate(self) -> Surrogate:
+        return self._earlier.surrogate if self._earlier else self._blocks.surrogate
 
     def suggest(self, trials: Trials, count: int) -> Array:
         observed = trials.observations()
@@ -77,18 +77,22 @@ class GpSearch(Method):
         """Where `observed` is a part of the observations, `seen` is their number."""
         blocks = self._blocks
         picked: list[Array] = []
+        if self._earlier and self._earlier.is_given_up:
+            self._earlier, self._fitted_size = None, 0
         if size := len(observed.points):
             size = size if seen is None else seen
             refit = size >= blocks.refit_growth * self._fitted_size
             self._fitted_size = size if refit else self._fitted_size
             try:
-                joined = self._earlier.joined(observed) if self._earlier else None
-                best = [observed, joined.as_if_measured] if joined else [observed]
-                pool = self._pool(observed, best, taken, count, refit)
-                batch = Batch(count, joined or observed, PointSet(taken), pool, self._surrogate, refit, self._rng)
+                believed, near = observed, [observed]
+                if self._earlier:
+                    believed = self._earlier.joined(observed)
+                    near += self._earlier.parents(believed)
+                pool = self._pool(observed, near, taken, count, refit)
+                batch = Batch(count, believed, PointSet(taken), pool, self._surrogate, refit, self._rng)
                 picked = batch.points
                 if observed.feasible.any():
-                    blocks.batch_rule(batch, blocks.transform(batch.observed), blocks.acquisition)
+                    blocks.batch_rule(batch, blocks.transform(believed), blocks.acquisition)
                 else:
                     self._feasibility.likeliest(batch)
             except (np.linalg.LinAlgError, FloatingPointError):

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import scipy
 
+from mobobench.bayes.surrogate.surrogate import Surrogate
+from mobobench.bayes.surrogate.transfer import TransferSurrogate
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.hints import Hint, by_search, most_telling, scores_of
 from mobobench.core.observations import Observations
@@ -36,25 +38,32 @@ class Joined(Observations):
         assert self.today
         return self._padded(self.today.acceptable)
 
-    @property
-    def as_if_measured(self) -> Observations:
-        return Observations(**{field.name: getattr(self, field.name) for field in fields(Observations)})
-
 
 class Earlier:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, plain: Surrogate) -> None:
         searches = by_search(task.hints)
         chosen = [row for hints in searches for row in _telling(task, hints, _ROWS // len(searches))]
         self._space = task.space
-        self.points = np.array([_point(task.space, hint) for hint in chosen])
-        self.searches = np.array([hint.search for hint in chosen])
+        self._points = np.array([_point(task.space, hint) for hint in chosen])
+        self._searches = np.array([hint.search for hint in chosen])
         self._values = scores_of(chosen, task.objectives)
-        self.measured = ~np.isnan(self._values)
+        self.surrogate = TransferSurrogate(plain, self._searches, ~np.isnan(self._values))
+        self._all_trusted = self.surrogate.trusted.sum()
+
+    @property
+    def is_given_up(self) -> bool:
+        return not self.surrogate.trusted.any()
+
+    def parents(self, joined: Joined) -> list[Observations]:
+        """Further rows to search around, until a search has misled."""
+        if self.surrogate.trusted.sum() < self._all_trusted:
+            return []
+        return [Observations(**{field.name: getattr(joined, field.name) for field in fields(Observations)})]
 
     def joined(self, today: Observations) -> Joined:
-        count = len(self.points)
+        count = len(self._points)
         rows = {
-            "ended": np.vstack([today.ended, self.points]),
+            "ended": np.vstack([today.ended, self._points]),
             "succeeded": np.append(today.succeeded, np.ones(count, dtype=bool)),
             "values": np.vstack([today.values, self._on_todays_level(today)]),
             "violations": np.pad(today.violations, [(0, count), (0, 0)]),
@@ -63,12 +72,12 @@ class Earlier:
 
     def _on_todays_level(self, today: Observations) -> Array:
         """By the models that were evaluated again, or else the nearest pair. Then one transform suits all rows."""
-        distances = scipy.spatial.distance.cdist(*map(self._space.features, (today.points, self.points)))
-        # No GP sees a value that was not measured. Today's stand in for those, and so leave the transform as it is.
-        values = today.values[np.arange(len(self.points)) % len(today.values)]
-        for search in np.unique(self.searches):
+        distances = scipy.spatial.distance.cdist(*map(self._space.features, (today.points, self._points)))
+        # No GP sees a value that is missing or given up. Today's stand in for those, and so leave the transform as it is.
+        values = today.values[np.arange(len(self._points)) % len(today.values)]
+        for search in np.unique(self._searches):
             for j in range(values.shape[1]):
-                if len(rows := np.flatnonzero((self.searches == search) & self.measured[:, j])):
+                if len(rows := np.flatnonzero((self._searches == search) & self.surrogate.trusted[:, j])):
                     now, then = np.nonzero(distances[:, rows] == distances[:, rows].min())
                     values[rows, j] = _levelled(self._values[rows, j], then, today.values[now, j])
         return values

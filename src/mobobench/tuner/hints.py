@@ -12,7 +12,7 @@ from mobobench.core.objectives import within_limits
 from mobobench.core.task import Task
 from mobobench.core.trials import Trials
 
-_WITH_AN_AIM, _FOR_THE_FRONT = 3, 5
+_WITH_AN_AIM, _FOR_THE_FRONT = 2, 4
 
 
 def worth_trying(task: Task, trials: Trials) -> list[Array]:

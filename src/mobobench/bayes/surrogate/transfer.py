@@ -1,14 +1,15 @@
 """GPs that learn from earlier searches too, as far as today's results bear those out.
 
-An earlier search s saw today's function f plus a drift of its own:  y_s(x) = f(x) + offset_s + d_s(x).
-The drift has f's covariance times λ_s, so the two correlate by 1 / √(1 + λ_s), as in a multi-task GP (Bonilla et al.
-2008). Each λ is fitted with the other hyperparameters. Where a search misleads, its λ grows until it has no say.
+It is a multi-task GP (Bonilla et al. 2008). An earlier search s saw today's function f, faded by a drift of its own:
 
-To f, a drift is merely correlated noise on some rows. So predictions and sweeps need no change.
+    y_s(x) = offset_s + ρ_s f(x) + √(1 − ρ_s²) d_s(x),    ρ_s = 1 / √(1 + λ_s),
+
+where d_s has f's covariance. Each λ is fitted with the other hyperparameters. Divided by ρ, an earlier row is f plus
+correlated noise, so predictions and sweeps need no change.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,9 +19,11 @@ from mobobench.bayes.surrogate.kernel import Hyperparameters, Kernel
 from mobobench.bayes.surrogate.surrogate import Surrogate
 from mobobench.core.arrays import Array, Indices
 
-_DRIFT_PRIOR = (math.log(0.1), 2.0, -7.0, 7.0)
+_DRIFT_PRIOR = (math.log(0.2), 1.5, -7.0, 7.0)
 """Center, spread, least and greatest value of log λ."""
 _OFFSET_VARIANCE = 1.0
+_MISLEADING, _LEAST_EVIDENCE = 3.0, 8
+"""A search is given up at this λ, where ρ is a half, once today has so many results."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +42,8 @@ class DriftedPosterior(NegativeLogPosterior):
     def __init__(self, kernel: Kernel, inputs: Array, targets: Array, members: Array) -> None:
         """`members` has a column for each earlier search, with 1 in its rows."""
         super().__init__(kernel, inputs, targets)
-        self._members = members
-        self._own = len(self.center)
+        self._members, self._own = members, len(self.center)
+        self._together = members @ members.T
         center, _, lower, upper = np.tile(_DRIFT_PRIOR, (members.shape[1], 1)).T
         self.center, self.lower = np.append(self.center, center), np.append(self.lower, lower)
         self.upper = np.append(self.upper, upper)
@@ -50,7 +53,7 @@ class DriftedPosterior(NegativeLogPosterior):
         return DriftedHyperparameters(**vars(self._kernel.unpack(own)), drifts=np.exp(drifts))
 
     def __call__(self, logarithms: Array) -> tuple[float, Array]:
-        own, drifts = np.split(logarithms, [self._own])
+        own, drifts = logarithms[: self._own], logarithms[self._own :]
         self._drifts = np.exp(drifts)
         value, gradient = super().__call__(own)
         center, spread, *_ = _DRIFT_PRIOR
@@ -58,16 +61,30 @@ class DriftedPosterior(NegativeLogPosterior):
         return value + 0.5 * deviation @ deviation, np.append(gradient, self._drift_gradient + deviation / spread)
 
     def _likelihood(self, covariance: Array) -> tuple[float, Array]:
-        factors, offsets = _drift_terms(self._members, self._drifts)
-        value, sensitivity = super()._likelihood(factors * covariance + offsets)
-        by_search = (self._members * ((sensitivity * covariance) @ self._members)).sum(axis=0)
-        self._drift_gradient = 0.5 * self._drifts * by_search
-        return value, sensitivity * factors
+        factors = self._factors(self._drifts)
+        value, sensitivity = super()._likelihood(factors * covariance + _OFFSET_VARIANCE * self._together)
+        sensitivity *= factors
+        # A search's ρ scales the covariance of its rows with all others.
+        across = (self._members * ((sensitivity * covariance) @ (1 - self._members))).sum(axis=0)
+        self._drift_gradient = -0.5 * self._drifts / (1 + self._drifts) * across
+        return value, sensitivity
 
+    def _correlations(self, drifts: Array) -> Array:
+        """Each row's ρ, which is 1 for today's."""
+        return 1 / np.sqrt(1 + self._members @ drifts)
 
-def _drift_terms(members: Array, drifts: Array) -> tuple[Array, Array]:
-    """What the rows' covariance is multiplied by, and what is then added to it."""
-    return 1 + (members * drifts) @ members.T, _OFFSET_VARIANCE * members @ members.T
+    def _factors(self, drifts: Array) -> Array:
+        correlations = self._correlations(drifts)
+        return np.maximum(self._together, np.outer(correlations, correlations))
+
+    def conditioned(self, hyper: DriftedHyperparameters) -> GaussianProcess:
+        """Today's function, given all rows."""
+        kernel, inputs, targets = self._kernel, self._inputs, self._right[:, 1]
+        covariance = kernel.between(inputs, inputs, hyper) + hyper.noise * np.eye(len(inputs))
+        covariance = self._factors(hyper.drifts) * covariance + _OFFSET_VARIANCE * self._together
+        joint = GaussianProcess.given(covariance, kernel, hyper, inputs, targets)
+        # Dividing a row by its ρ divides that row of L too, and leaves L⁻¹(y − constant) as it is.
+        return replace(joint, factor=joint.factor / self._correlations(hyper.drifts)[:, None])
 
 
 class TransferSurrogate(Surrogate):
@@ -76,16 +93,21 @@ class TransferSurrogate(Surrogate):
     def __init__(self, plain: Surrogate, searches: Indices, measured: Indices) -> None:
         """For each of those rows: its search, and a mask of the columns that it has a value for."""
         super().__init__(plain.kernel, plain.capacity + len(searches), column_kernels=plain.column_kernels)
-        self._members, self._measured = (searches[:, None] == np.unique(searches)).astype(float), measured
+        self._members = (searches[:, None] == np.unique(searches)).astype(float)
+        self.trusted = measured.copy()
+        """The same mask, without the columns in which a search has misled."""
 
     def _conditioned(self, j: int, kernel: Kernel, inputs: Array, column: Array, refit: bool) -> GaussianProcess:
-        today, earlier = len(inputs) - len(self._members), np.flatnonzero(self._measured[:, j])
+        today, earlier = len(inputs) - len(self._members), np.flatnonzero(self.trusted[:, j])
         rows = np.concatenate([today + earlier, np.arange(today)])  # What stays comes first, so that sweeps go on.
-        inputs, column, members = inputs[rows], column[rows], np.pad(self._members[earlier], [(0, today), (0, 0)])
+        members = np.pad(self._members[earlier], [(0, today), (0, 0)])
+        posterior = DriftedPosterior(kernel, inputs[rows], column[rows], members)
         hyper = self.gps[j].hyper if self.gps else None
         if hyper is None or refit:
-            hyper = minimum(DriftedPosterior(kernel, inputs, column, members), hyper)
+            hyper = minimum(posterior, hyper)
         assert isinstance(hyper, DriftedHyperparameters)
-        factors, offsets = _drift_terms(members, hyper.drifts)
-        covariance = kernel.between(inputs, inputs, hyper) + hyper.noise * np.eye(len(inputs))
-        return GaussianProcess.given(factors * covariance + offsets, kernel, hyper, inputs, column)
+        misleads = self.trusted[:, j] & (self._members @ hyper.drifts > _MISLEADING)
+        if misleads.any() and today >= _LEAST_EVIDENCE:  # It would still bend the length scales.
+            self.trusted[misleads, j] = False
+            return self._conditioned(j, kernel, inputs, column, refit=True)
+        return posterior.conditioned(hyper)
