@@ -15,6 +15,7 @@ from mobobench.api import pickling, unpickling
 from mobobench.api.fingerprint import Fingerprint
 from mobobench.core import files
 from mobobench.core.errors import InputError
+from mobobench.execution.worker import further_arguments
 from mobobench.problems.program import Function
 from mobobench.problems.user_code import UserFunction
 
@@ -28,7 +29,7 @@ def check_signature(evaluate: Any) -> None:
         signature = inspect.signature(evaluate)
     except ValueError:  # Not every callable shows its signature.
         return
-    further = {"folder": Path()} if "folder" in list(signature.parameters)[2:] else {}
+    further = {name: None for name in further_arguments(evaluate) if name in ("folder", "resume_from")}
     try:
         signature.bind({}, 0, **further)
     except TypeError as error:
@@ -41,10 +42,13 @@ class PickledFunction(UserFunction):
     _script: Path = PrivateAttr()
     _digests: dict[str, str] = PrivateAttr()
     _reads_seed: bool = PrivateAttr(True)
+    _further_arguments: list[str] = PrivateAttr([])
 
     @contextmanager
     def sending(self, evaluate: Callable[..., Any], folder: Path) -> Iterator[Fingerprint]:
         """Within the block, workers find it in `folder`. Its pickle may hold all the data, and so does not stay."""
+        self._further_arguments = further_arguments(evaluate)
+        self.check_resuming()
         self._script = folder / "sent_function.py"
         path = self._script.with_suffix(".pickle")
         try:
@@ -57,6 +61,10 @@ class PickledFunction(UserFunction):
             yield fingerprint
         finally:
             path.unlink(missing_ok=True)
+
+    @property
+    def further_arguments(self) -> list[str]:
+        return self._further_arguments
 
     def reads_seed(self) -> bool:
         return self._reads_seed

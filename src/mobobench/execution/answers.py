@@ -23,40 +23,17 @@ def shareable(trial: Trial, spec: LiveSpec) -> Trial:
 
 def judged(trial: Trial, spec: LiveSpec, returned: dict[str, Any], seconds: float | None) -> Trial:
     """The trial, ended with what its evaluation returned, by today's objectives."""
-    return trial.returned(_with_times(spec, returned, seconds), spec.outputs, seconds)
+    return trial.returned(with_times(spec, returned, seconds), spec.outputs, seconds)
 
 
-def _with_times(spec: LiveSpec, returned: dict[str, Any], seconds: float | None) -> dict[str, Any]:
+def with_times(spec: LiveSpec, returned: dict[str, Any], seconds: float | None) -> dict[str, Any]:
     timed = {objective.name: seconds for objective in spec.declared_objectives if objective.measured}
     return {_as_text(key): value for key, value in returned.items()} | timed
 
 
-def stepped(trial: Trial, spec: LiveSpec, step: dict[str, Any]) -> Trial:
-    assert spec.full_curve
-    if "error" in step:
-        return trial.failed(step["error"], step["seconds"])
-    result = _with_times(spec, step["returned"], step["seconds"])
-    return trial.stepped(result, spec.full_curve, spec.outputs, step["seconds"])
-
-
-def _ended_curve(trial: Trial, spec: LiveSpec, answer: dict[str, Any]) -> Trial:
-    assert spec.full_curve
-    trial = trial.with_steps((), "pending")
-    for step in answer.get("steps", ()):
-        trial = stepped(trial, spec, step)
-        if trial.state == "failed":
-            return trial.failed(trial.reason or "", answer["seconds"])
-    if "error" in answer or not trial.steps:
-        return trial.failed(answer.get("error", "it reported no step"), answer["seconds"])
-    is_cut_short = answer.get("stopped") and trial.step != spec.full_curve.max
-    last = replace(trial.steps[-1], cost=answer["seconds"])  # With the time that it took to end.
-    return trial.with_steps((*trial.steps[:-1], last), "stopped" if is_cut_short else "ok")
-
-
 def answered(trial: Trial, spec: LiveSpec, answer: dict[str, Any]) -> Trial:
+    """Of a problem without a curve."""
     trial = replace(trial, started=answer["started"], ended=answer["started"] + answer["seconds"])
-    if spec.full_curve:
-        return _ended_curve(trial, spec, answer)
     if "error" in answer:
         return trial.failed(answer["error"], answer["seconds"])
     return judged(trial, spec, answer["returned"], answer["seconds"])

@@ -13,13 +13,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from mobobench.execution.curves.steps import Steps
 from mobobench.execution.output import Output, numbers
 from mobobench.system.child import ending
 
 _SECONDS_TO_END = 30
 
 
-def _watch(process: subprocess.Popen[bytes], output: Output, started: float, should_stop: Callable[..., bool]) -> Any:
+def _watch(
+    process: subprocess.Popen[bytes],
+    output: Output,
+    printed: queue.Queue[dict[str, Any]],
+    started: float,
+    should_stop: Callable[..., bool],
+) -> dict[str, Any]:
     """A command does not wait for a verdict. What it has printed by the time that it ends is kept."""
     answer: dict[str, Any] = {"steps": [], "stopped": False}
     deadline = math.inf
@@ -28,14 +35,14 @@ def _watch(process: subprocess.Popen[bytes], output: Output, started: float, sho
             answer.setdefault("seconds", time.perf_counter() - started)
             output.join(5)
         try:
-            moment, found = output.steps.get(timeout=0 if process.returncode is not None else 0.05)
+            step = printed.get(timeout=0 if process.returncode is not None else 0.05)
         except queue.Empty:
             if process.returncode is not None:
                 break
             continue
-        seconds = min(moment - started, answer.get("seconds", math.inf))  # A line may be read after the end.
-        answer["steps"].append({"seconds": seconds, **numbers(found)})
-        if process.returncode is None and not answer["stopped"] and should_stop(answer["steps"][-1]):
+        step["seconds"] = min(step["seconds"], answer.get("seconds", math.inf))  # A line may be read after the end.
+        answer["steps"].append(step)
+        if process.returncode is None and not answer["stopped"] and should_stop(step):
             answer["stopped"], deadline = True, time.perf_counter() + _SECONDS_TO_END
             _signal_all(process, signal.SIGTERM)
     while answer["stopped"] and _command_and_children(process) and time.perf_counter() < deadline:
@@ -62,7 +69,7 @@ def _signal_all(process: subprocess.Popen[bytes], number: int) -> None:
             os.kill(member, number)
 
 
-def run_command(request: dict[str, Any], should_stop: Callable[..., bool]) -> dict[str, Any]:
+def run_command(request: dict[str, Any], steps: Steps, should_stop: Callable[..., bool]) -> dict[str, Any]:
     if request["folder"]:
         Path(request["folder"]).mkdir(parents=True, exist_ok=True)
     started = time.perf_counter()
@@ -72,8 +79,13 @@ def run_command(request: dict[str, Any], should_stop: Callable[..., bool]) -> di
     except OSError as error:
         return {"seconds": 0.0, "error": f"{request['command'][0]!r} could not start: {error.strerror}"}
     assert process.stdout and process.stderr
-    output, errors = Output(process.stdout, request["printed"], request["curve"]), Output(process.stderr)
-    curve = _watch(process, output, started, should_stop) if request["curve"] else {}
+    printed: queue.Queue[dict[str, Any]] = queue.Queue()
+
+    def on_step(found: dict[str, Any]) -> None:
+        printed.put(steps.add(time.perf_counter() - started, numbers(found)))
+
+    output, errors = Output(process.stdout, request["printed"], request["curve"], on_step), Output(process.stderr)
+    curve = _watch(process, output, printed, started, should_stop) if request["curve"] else {}
     status, seconds = process.wait(), time.perf_counter() - started
     for stream in (output, errors):
         stream.join(5)  # A child that it left behind may hold the stream open.

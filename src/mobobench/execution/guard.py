@@ -23,6 +23,8 @@ def optimize_live(
 ) -> None:
     """`check_code` may raise before each start. A trial that is a twin of one in `known` takes its result."""
     guarded = _Guarded(optimizer, evaluator, check_code, known)
+    for trial in optimizer.trials.unended:
+        optimizer.trials.note_progress(evaluator.recovered(trial))
     for trial in filter(evaluator.is_at_work_on, optimizer.trials.unended):  # Even if the budget is spent by now.
         evaluator.start(optimizer.offer_again(trial))
     try:
@@ -33,6 +35,9 @@ def optimize_live(
         for trial in guarded.uses_no_budget:
             optimizer.reopen(replace(trial, reason=None))
         raise
+    for trial in map(evaluator.recovered, optimizer.trials.unended):
+        if trial.steps and optimizer.task.resumes:  # It cannot go on now, but its steps are models all the same.
+            optimizer.tell(evaluator.paused(trial))
 
 
 class _Guarded:
@@ -74,9 +79,9 @@ class _Guarded:
         if self._good and len(self._streak) >= self._patience:
             self._check_a_good_one_still_succeeds()
         twin = self._known.pop(identity(trial.configuration), None)
-        if twin:
+        if twin and not trial.steps:
             reused = replace(trial, state="ok", reports=twin.reports, reason=None, folder=twin.folder)
-            self._reused.append(replace(reused, started=self.now, ended=self.now))
+            self._reused.append(replace(reused, started=self.now, ended=self.now, max_step=twin.max_step))
         else:
             self._evaluator.start(trial)
 
@@ -85,7 +90,7 @@ class _Guarded:
         for trial in ended:
             if trial.state == "pending":
                 continue
-            if trial.outcomes:
+            if _has_got_anywhere(trial):
                 self._good.append(trial)
                 self._streak = []
             elif self.uses_no_budget:
@@ -118,6 +123,12 @@ class _Guarded:
             f"{len(self._streak)} evaluations in a row failed, and so does trial {cheapest.number}, which succeeded "
             f"before: {_in_one_line(again)}. They use no budget, and are tried again once you have mended the cause."
         )
+
+
+def _has_got_anywhere(trial: Trial) -> bool:
+    """The steps that it had before a pause say nothing of whether evaluations work now."""
+    is_stuck = trial.state == "failed" and trial.pauses and trial.step == trial.pauses[-1].step
+    return bool(trial.outcomes) and not is_stuck
 
 
 def _in_one_line(trial: Trial) -> str:

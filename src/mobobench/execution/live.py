@@ -8,15 +8,16 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from queue import LifoQueue, SimpleQueue
 from typing import Self
 
-from mobobench.core.trial import Trial
+from mobobench.core.trial import MEASURED_AGAIN, Trial
 from mobobench.execution import devices
-from mobobench.execution.answers import stepped
 from mobobench.execution.cluster.queue import Queue, job_name
 from mobobench.execution.cluster.worker import ClusterWorker
+from mobobench.execution.curves.training import Training
 from mobobench.execution.launch import Launch
 from mobobench.execution.observations import Observation
 from mobobench.execution.outage import retried_on_disk_faults
@@ -30,7 +31,7 @@ class LiveEvaluator:
 
     def __init__(self, spec: LiveSpec, data: Path, seed: int, folder: RunFolder, clock: float = 0.0) -> None:
         """`data` is what `prepare` filled. The run's clock goes on from `clock`."""
-        self._spec, self._seed, self._folder = spec, seed, folder
+        self._spec, self._seed, self._folder, self._resumes = spec, seed, folder, spec.resumes
         self._launch = Launch.of(spec, data, folder.results)
         self._queue = Queue(spec, job_name(spec, folder.path)) if spec.on == "cluster" else None
         self._held = ExitStack()
@@ -81,6 +82,18 @@ class LiveEvaluator:
         """Whether a job that an earlier session started for it may still be there."""
         worker, receipt = self._workers[0], self._folder.for_origin(trial.origin).receipt(trial)
         return isinstance(worker, ClusterWorker) and worker.is_at_work_on(receipt)
+
+    def recovered(self, trial: Trial) -> Trial:
+        """A pending one, with the steps that it reported before a kill, if it can go on from them."""
+        if not self._resumes:
+            return trial
+        longest = self._folder.training(trial, self._spec, resumes=True).longest
+        return replace(longest, reason=trial.reason) if longest.steps else trial
+
+    def paused(self, trial: Trial) -> Trial:
+        """A pending one that has steps, ended without a further call."""
+        answer = {"started": self.now, "seconds": 0.0, "stopped": True}
+        return self._folder.ended(trial, self._spec, answer, resumes=True)
 
     @property
     def running(self) -> int:
@@ -134,37 +147,46 @@ class LiveEvaluator:
         shared = self._folder.path if self._queue else None
         with tempfile.TemporaryDirectory(dir=shared, ignore_cleanup_errors=True) as scratch:
             folder = RunFolder(Path(scratch), Path(scratch))
-            return self._evaluate(trial, folder, lambda so_far: (so_far.step or 0) >= (trial.step or math.inf))
+            fresh = replace(trial.reopened(), folder=None, until=trial.step)
+            return self._evaluate(fresh, folder, lambda so_far: False)
 
     def _evaluate(self, trial: Trial, folder: RunFolder, should_stop: Callable[[Trial], bool]) -> Trial:
-        worker = self._idle.get()
-        fresh = trial.with_steps((), "pending")
-        so_far, stop = fresh, False
-
-        def on_step(step: Message) -> bool:
-            nonlocal so_far, stop
-            if step.get("is_first"):  # Of a job that takes a lost one's place.
-                so_far, stop = fresh, False
-            if not stop:  # A job does not always wait to hear that it should.
-                so_far = stepped(so_far, self._spec, step)
-                stop = so_far.state == "failed" or (not step.get("was_judged") and should_stop(so_far))
-            return stop
-
+        spec, worker = self._spec, self._idle.get()
         try:
-            seed = self._seed if trial.seed is None else trial.seed
-            request = self._launch.program.request(trial.configuration, seed, folder.of(trial).absolute())
-            request |= {"clock_zero": float(time.time() - self.now), "receipt": str(folder.receipt(trial).absolute())}
-            request["curve"] = self._spec.full_curve and self._spec.full_curve.name
+            if self._resumes and trial.steps:
+                folder.copy_checkpoints_for(trial)
+            training = folder.training(trial, spec, self._resumes) if spec.full_curve else None
+            request, stop = self._request(trial, folder, training), False
+
+            def on_step(step: Message) -> bool:
+                nonlocal stop
+                assert training
+                if step.get("is_first") or not stop:  # A job does not always wait to hear that it should.
+                    is_news = training.add(step) and not step.get("was_judged")
+                    stop = training.has_bad_step or (is_news and should_stop(training.longest))
+                return stop
 
             def attempt() -> Message:
-                nonlocal so_far, stop
-                so_far, stop = fresh, False
-                answer = worker.ask(request, self._spec.timeout, on_step)
+                answer = worker.ask(request, spec.timeout, on_step)
                 self._observed.put(answer.get("observations", []))
                 self.answered += 1
                 return answer
 
-            answer = retried_on_disk_faults(attempt, lambda: folder.forget(trial), [folder.results, self._spec.folder])
-            return folder.ended(trial, self._spec, answer)
+            answer = retried_on_disk_faults(attempt, lambda: folder.forget(trial), [folder.results, spec.folder])
+            return folder.ended(trial, spec, answer, self._resumes)
         finally:
             self._idle.put(worker)
+
+    def _request(self, trial: Trial, folder: RunFolder, training: Training | None) -> Message:
+        return {
+            "parameters": trial.configuration,
+            "seed": self._seed if trial.seed is None else trial.seed,
+            "folder": str(folder.of(trial).absolute()),
+            "receipt": str(folder.receipt(trial).absolute()),
+            "clock_zero": float(time.time() - self.now),
+            "curve": self._spec.full_curve and self._spec.full_curve.name,
+            "last_step": training.last_step if training else math.inf,
+            "step_file": str(folder.step_file(trial).absolute()) if self._resumes else None,
+            "recorded_step": trial.step or 0,
+            "is_measurement": trial.origin in MEASURED_AGAIN,
+        }

@@ -6,9 +6,9 @@ import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from mobobench.core.errors import InputError
-from mobobench.execution.process import Message
 
 _DISK_FAULTS = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE)]
 _FULL_BYTES = 1_000_000
@@ -19,18 +19,25 @@ class Outage(InputError):
     """Evaluations fail whatever their configuration."""
 
 
-def retried_on_disk_faults(attempt: Callable[[], Message], forget: Callable[[], None], disks: list[Path]) -> Message:
+def _is_full(disks: list[Path]) -> bool:
+    return any(shutil.disk_usage(disk).free < _FULL_BYTES for disk in disks)
+
+
+def is_disk_fault(error: str, disks: list[Path]) -> bool:
+    return _is_full(disks) or any(fault in error for fault in _DISK_FAULTS)
+
+
+def retried_on_disk_faults(
+    attempt: Callable[[], dict[str, Any]], forget: Callable[[], None], disks: list[Path]
+) -> dict[str, Any]:
     """A passing fault is waited out, unless each attempt costs a long training."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     for number in range(_ATTEMPTS):
         answer = attempt()
-        if "error" not in answer:
-            return answer
-        is_full = any(shutil.disk_usage(disk).free < _FULL_BYTES for disk in disks)
-        if not (is_full or any(fault in answer["error"] for fault in _DISK_FAULTS)):
+        if "error" not in answer or not is_disk_fault(answer["error"], disks):
             return answer
         forget()
-        if is_full or time.monotonic() > deadline:
+        if _is_full(disks) or time.monotonic() > deadline:
             break
         time.sleep(0.05 * number)
     raise Outage(

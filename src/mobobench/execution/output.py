@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import queue
 import re
 import sys
 import threading
-import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import IO, Any
 
@@ -49,12 +47,16 @@ def _parts(text: str) -> Iterator[str | dict[str, Any]]:
 class Output(threading.Thread):
     """Passes one stream of a command on to the log, and keeps its last line and its last result."""
 
-    def __init__(self, stream: IO[bytes], names: Iterable[str] = (), curve: str | None = None) -> None:
-        """A result is a JSON object with one of `names`."""
+    def __init__(
+        self,
+        stream: IO[bytes],
+        names: Iterable[str] = (),
+        curve: str | None = None,
+        on_step: Callable[[dict[str, Any]], None] = lambda found: None,
+    ) -> None:
+        """A result is a JSON object with one of `names`. `on_step` gets each that has the curve's name, at once."""
         super().__init__(daemon=True)
-        self._stream, self._names, self._curve, self.last_line = stream, set(names), curve, ""
-        self.steps: queue.Queue[tuple[float, dict[str, Any]]] = queue.Queue()
-        """The objects that have the curve's name, each with the moment that it came."""
+        self._stream, self._names, self._curve, self._on_step, self.last_line = stream, set(names), curve, on_step, ""
         self._last: dict[str, Any] | None = None
         self._tail, self._tail_length = deque([""]), 0
         self.start()
@@ -76,7 +78,7 @@ class Output(threading.Thread):
             if isinstance(part, dict):
                 self._offer(part)
                 if self._curve in part:
-                    self.steps.put((time.perf_counter(), part))
+                    self._on_step(part)
 
     def _offer(self, found: dict[str, Any]) -> None:
         if self._names & set(found) or not self._names & set(self._last or ()):

@@ -3,10 +3,13 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from mobobench.execution.curves.resuming import go_on
 from mobobench.execution.launch import Launch
-from mobobench.execution.observations import ObservationLog
+from mobobench.execution.observations import Observation, ObservationLog
 from mobobench.execution.worker import Worker
 from mobobench.system.processes import CallFailed, Child
 from mobobench.tuner import cpu
@@ -30,7 +33,24 @@ class LocalWorker:
 
     def ask(self, request: Message, timeout: float | None, should_stop: Callable[[Message], bool]) -> Message:
         """`should_stop` gets each step of a curve."""
-        steps = []
+        observations: list[Observation] = []
+        evaluate = partial(self._evaluate, request, timeout, observations)
+        answer = go_on(evaluate, request, timeout, should_stop) if request["step_file"] else evaluate(0, should_stop)
+        return {"started": time.time() - request["clock_zero"], "observations": observations} | answer
+
+    def _evaluate(
+        self,
+        request: Message,
+        timeout: float | None,
+        observations: list[Observation],
+        resume_from: float,
+        should_stop: Callable[[Message], bool],
+    ) -> Message:
+        """One call of the user's code. It adds what that has used to `observations`."""
+        program, steps = self._launch.program, []
+        request = request | program.request(
+            request["parameters"], request["seed"], Path(request["folder"]), resume_from
+        )
 
         def on_step(step: Message) -> bool:
             steps.append(step)
@@ -43,7 +63,8 @@ class LocalWorker:
             answer: Message = {"seconds": 0.0, "error": error}
         else:
             answer = self._call("evaluate", request | started, answer=on_step, timeout=timeout)
-        return started | {"steps": steps} | answer | {"observations": self._observations.new()}
+        observations += self._observations.new()
+        return started | {"steps": steps} | answer
 
     def _restart(self) -> str | None:
         """The reason, if it fails."""

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from mobobench.execution.command import run_command
+from mobobench.execution.curves.steps import Steps
 from mobobench.execution.output import numbers
 from mobobench.system.child import described
 from mobobench.system.loading import load_definition
@@ -41,20 +42,21 @@ def _argparse_complaint(error: BaseException) -> str | None:
     return None
 
 
-def _takes_folder(function: Callable[..., Any]) -> bool:
+def further_arguments(function: Callable[..., Any]) -> list[str]:
+    """The names of those after the parameters and the seed."""
     with suppress(TypeError, ValueError):  # Not every callable shows its signature.
-        return "folder" in list(inspect.signature(function).parameters)[2:]
-    return False
+        return list(inspect.signature(function).parameters)[2:]
+    return []
 
 
-def _follow(results: Iterable[Any], started: float, should_stop: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:
+def _follow(results: Iterable[Any], started: float, steps: Steps, should_stop: Callable[..., bool]) -> dict[str, Any]:
     """A stopped generator is closed, so that its `finally` runs. Waiting for a verdict is not counted as its time."""
     answer: dict[str, Any] = {"steps": []}
     try:
         for result in results:
             now = time.perf_counter()
             not_a_dict = {"error": f"the function yielded {repr(result)[:80]}, not a dict of objective values"}
-            step = {"seconds": now - started, **(numbers(result) if isinstance(result, Mapping) else not_a_dict)}
+            step = steps.add(now - started, numbers(result) if isinstance(result, Mapping) else not_a_dict)
             answer["steps"].append(step)
             answer["stopped"] = should_stop(step)
             started += time.perf_counter() - now
@@ -66,9 +68,13 @@ def _follow(results: Iterable[Any], started: float, should_stop: Callable[[dict[
     return {**answer, "seconds": time.perf_counter() - started}
 
 
-def _call(function: Callable[..., Any], request: dict[str, Any], should_stop: Callable[..., bool]) -> dict[str, Any]:
-    parameters, options = request["parameters"], request["options"]
-    if _takes_folder(function):
+def _call(
+    function: Callable[..., Any], request: dict[str, Any], steps: Steps, should_stop: Callable[..., bool]
+) -> dict[str, Any]:
+    parameters, options, takes = request["parameters"], request["options"], further_arguments(function)
+    if "resume_from" in takes:
+        options["resume_from"] = request["resume_from"]
+    if "folder" in takes:
         options["folder"] = Path(request["folder"])
         options["folder"].mkdir(parents=True, exist_ok=True)
     started = time.perf_counter()
@@ -77,7 +83,7 @@ def _call(function: Callable[..., Any], request: dict[str, Any], should_stop: Ca
     except (Exception, SystemExit) as error:
         return {"seconds": time.perf_counter() - started, **_failure(error)}
     if request["curve"]:
-        return _follow(returned if isinstance(returned, Iterator) else [returned], started, should_stop)
+        return _follow(returned if isinstance(returned, Iterator) else [returned], started, steps, should_stop)
     seconds = time.perf_counter() - started
     if isinstance(returned, Iterator):
         return {"seconds": seconds, "error": "the function yields, so its problem needs the key `curve`"}
@@ -103,7 +109,8 @@ class Worker:
         return {}
 
     def evaluate(self, request: dict[str, Any]) -> dict[str, Any]:
-        answer = self._evaluate(request, self._should_stop)
+        steps = Steps(request)
+        answer = self._evaluate(request, steps, lambda step: self._should_stop(step) or steps.is_last(step))
         answer["started"] = request["started"]
         # On disk before anyone is told, so that it outlives a kill that comes while the optimizer is thinking.
         if request["receipt"] and "error" not in answer:

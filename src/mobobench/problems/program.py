@@ -24,6 +24,11 @@ def placeholders(names: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"\{{({'|'.join(map(re.escape, names))}|[^{{}}\s\"':]+)\}}")
 
 
+def _whole(step: float) -> float:
+    """An int if it can be, for `range` and for the names of files."""
+    return int(step) if step == int(step) else step
+
+
 @dataclass(frozen=True)
 class Function:
     reference: str
@@ -31,9 +36,10 @@ class Function:
     python: str | None = None
     """By default ours."""
 
-    def request(self, configuration: Configuration, seed: int, folder: Path) -> dict[str, Any]:
+    def request(self, configuration: Configuration, seed: int, folder: Path, resume_from: float = 0) -> dict[str, Any]:
         """What a worker is sent."""
-        return {"parameters": configuration, "seed": seed, "options": self.options, "folder": str(folder)}
+        further = {"options": self.options, "folder": str(folder), "resume_from": _whole(resume_from)}
+        return {"parameters": configuration, "seed": seed, **further}
 
 
 @dataclass(frozen=True)
@@ -45,8 +51,9 @@ class Command:
     python: str | None = None
     reference = None
 
-    def request(self, configuration: Configuration, seed: int, folder: Path) -> dict[str, Any]:
-        ours = {name: value for name, value in {"seed": seed, "folder": folder}.items() if name not in self.parameters}
+    def request(self, configuration: Configuration, seed: int, folder: Path, resume_from: float = 0) -> dict[str, Any]:
+        given = {"seed": seed, "folder": folder, "resume_from": _whole(resume_from)}
+        ours = {name: value for name, value in given.items() if name not in self.parameters}
         takes_folder = "folder" in ours and any("{folder}" in argument for argument in self.arguments)
         command = self._filled(ours | configuration)
         return {"command": command, "printed": self.printed, "folder": str(folder) if takes_folder else None}

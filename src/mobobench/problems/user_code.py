@@ -19,6 +19,7 @@ from mobobench.core.settings import choose
 from mobobench.core.spaces.parameters import Parameter, Parameters
 from mobobench.problems.live import LiveSpec, Texts
 from mobobench.problems.program import Command, Function, placeholders, search_path
+from mobobench.problems.signature import further_arguments_in
 from mobobench.system.containers import is_uri, pulled, runtime
 from mobobench.system.environments import check_requirements, environment_with, python_of
 from mobobench.system.user_files import (
@@ -32,6 +33,7 @@ from mobobench.system.user_files import (
 )
 
 _ENVIRONMENT = "environment.txt"
+_OUR_PLACEHOLDERS = ("seed", "folder", "resume_from")
 _SCRIPTS = {".py", ".sh", ".r", ".jl", ".js", ".pl", ".rb", ".m"}
 
 
@@ -82,6 +84,22 @@ class _UserCode(LiveSpec):
         return self.curve
 
     @property
+    def further_arguments(self) -> list[str]:
+        """The names of what the code takes beside its parameters, as far as that shows without running it."""
+        raise NotImplementedError
+
+    @property
+    def resumes(self) -> bool:
+        return self.curve is not None and "resume_from" in self.further_arguments
+
+    def check_resuming(self) -> None:
+        takes = self.further_arguments
+        if "resume_from" in takes and self.curve is None:
+            raise InputError("the code takes resume_from, which needs 'curve': the name of its steps, and their max.")
+        if "resume_from" in takes and "folder" not in takes:
+            raise InputError("the code takes resume_from, so it must also take folder, to keep its checkpoints in.")
+
+    @property
     def cost_objective(self) -> int | None:
         return self.objective_index(self.cost or next(iter(self.measured), None))
 
@@ -118,6 +136,7 @@ class _UserCode(LiveSpec):
             self.own_image()
         if not (self.python or self.image):  # Another Python may have syntax that ours lacks.
             check_syntax(self.code_files())
+        self.check_resuming()
 
     def own_image(self) -> Path | None:
         if not self.image:
@@ -167,6 +186,10 @@ class UserFunction(_UserCode):
             existing_file(self.folder, place)
         super().check_files()
 
+    @property
+    def further_arguments(self) -> list[str]:
+        return further_arguments_in(self.folder, self.use)
+
     def program(self, data: Path) -> Function:
         return Function(self.use, python=self.interpreter(data))
 
@@ -187,7 +210,7 @@ class UserCommand(_UserCode):
     """Your program, which prints its objectives as JSON on its last line."""
 
     command: Annotated[list[str], Field(min_length=1)]
-    """The program and its arguments. `{name}` is a parameter's value; `{seed}` and `{folder}` are the trial's."""
+    """The program and its arguments, with `{name}` for each parameter, `{seed}`, `{folder}` and `{resume_from}`."""
 
     @field_validator("command", mode="before")
     @classmethod
@@ -200,7 +223,7 @@ class UserCommand(_UserCode):
     def _placeholders_fit(self) -> Self:
         names = [parameter.name for parameter in self.parameters]
         used = [name for argument in self.command for name in placeholders(names).findall(argument)]
-        known = [*names, "seed", "folder"]
+        known = [*names, *_OUR_PLACEHOLDERS]
         for name in used:
             if name not in known:
                 raise InputError(f"command: {unknown('placeholder', name, known)}")
@@ -208,6 +231,11 @@ class UserCommand(_UserCode):
             if name not in used:
                 raise InputError(f"command: the parameter {name!r} is not passed on. Add {{{name}}} to an argument.")
         return self
+
+    @property
+    def further_arguments(self) -> list[str]:
+        ours = [name for name in _OUR_PLACEHOLDERS if all(parameter.name != name for parameter in self.parameters)]
+        return [name for name in ours if any(f"{{{name}}}" in argument for argument in self.command)]
 
     def reads_seed(self) -> bool:
         return any("{seed}" in argument for argument in self.command)

@@ -73,7 +73,7 @@ class ClusterWorker:
             if answer := read_receipt(receipt):
                 return answer
             for step in attempt.steps(seen):
-                stop = stop or should_stop(step | {"is_first": not seen, "was_judged": seen < judged})
+                stop = stop or should_stop(step | {"was_judged": seen < judged})
                 seen += 1
                 if seen > judged and not self._killed.is_set():
                     attempt.judge(seen, stop)

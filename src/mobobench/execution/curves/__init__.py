@@ -1,0 +1,1 @@
+"""Trainings that report step by step, and that may go on from a checkpoint."""
