@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from mobobench.core.arrays import Array
 from mobobench.core.objectives import Objective
-from mobobench.report.figures.parts.layout import Axis, set_ticks, shorten
+from mobobench.report.figures.parts.layout import Axis, set_ticks
 from mobobench.report.figures.parts.style import SETTINGS
 from mobobench.report.page.answer import bars_of
 from mobobench.report.page.marks import Mark, cloud_of
@@ -19,7 +19,7 @@ from mobobench.store.folder import ProblemResults
 
 SIZE = (640, 290)
 """In the page's pixels. The image has twice as many."""
-_INK, _PICK, _OFFERED, _BAR = "#7D7D7D", "#D55E00", "#2E8BC8", "#009E73"
+_INK, _PICK, _OFFERED, _BAR = "#808080", "#D55E00", "#2E8BC8", "#009E73"
 _INKED = ("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color")
 _SIZES = ("font.size", "xtick.labelsize", "ytick.labelsize")
 _NEIGHBOURS = 4
@@ -73,9 +73,9 @@ def _draw(panel: Axes, problem: ProblemResults, found: TradeOffs, marks: list[Ma
     panel.set(yscale="log" if up.log else "linear", ylim=up.limits, ylabel=up.label)
     set_ticks(panel.xaxis, across, 5)
     set_ticks(panel.yaxis, up, 5)
-    hidden = len(everything) - len(visible)
-    title = f"Not shown: {hidden:,} with worse {shorten(first.name, 12)}" if hidden else None
-    panel.legend(loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0, title=title, alignment="left")
+    if hidden := len(everything) - len(visible):
+        panel.plot([], [], " ", label=f"not shown: {hidden:,} that scored worse")
+    panel.legend(loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
 
 
 def _axis_near(objective: Objective, ends: list[float], scores: Array) -> Axis:
