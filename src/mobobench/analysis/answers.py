@@ -69,7 +69,7 @@ def _row_of(model: Trial, run: Run, outcomes: pd.DataFrame) -> int:
 
 def _judges(problem: ProblemResults, pool: Pool, runs: list[Run]) -> dict[Run, Judge]:
     record, study, again = problem.record, problem.results.study, problem.confirmations
-    aim = Aim(record.objectives, next(iter(problem.starts), None))
+    aim = Aim(record.objectives, next(iter(problem.starts), None), study.basis)
     shared = Judge(
         aim,
         record.is_aimed,

@@ -1,12 +1,13 @@
 """The aim of a search for one model: keep some objectives within a tolerance, and lower the others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 import numpy as np
 
 from mobobench.core.arrays import Array
+from mobobench.core.basis import Basis
 from mobobench.core.errors import InputError
 from mobobench.core.objectives import Objective
 from mobobench.core.values import Configuration, stands_for
@@ -20,6 +21,7 @@ class Aim:
     objectives: tuple[Objective, ...]
     start: Configuration | None = None
     """Today's model. Without one, a tolerance counts from the best found."""
+    basis: Basis = field(default_factory=Basis)
 
     @classmethod
     def of(

@@ -95,10 +95,8 @@ def _edges(problem: ProblemResults, configurations: list[Configuration]) -> Iter
         for which, end, is_there in ends:
             if name not in idle and 2 * is_there.sum() > total:
                 who = "The best model has" if total == 1 else f"{is_there.sum()} of {counted(total, 'trade-off')} have"
-                yield (
-                    f"{who} {name} at its {which} value, {end:g}. If it can go further, widen its range: "
-                    "all evaluations so far are kept."
-                )
+                kept = "" if problem.results.study.basis.rows else ": all evaluations so far are kept"
+                yield f"{who} {name} at its {which} value, {end:g}. If it can go further, widen its range{kept}."
 
 
 def _is_within(value: object, span: RangeRecord) -> bool:
@@ -110,7 +108,7 @@ def _late_pick(problem: ProblemResults, answer: Answer) -> Iterator[str]:
     if answer.pick.trial > max(0.75 * count, problem.budget.initial) and not (size and count >= size):
         yield (
             f"The pick was trial {answer.pick.trial} of {count}, so a longer search may find a cheaper one. "
-            "Raise the budget, and it goes on from here."
+            + ("Raise n_iter." if problem.results.study.basis.rows else "Raise the budget, and it goes on from here.")
         )
 
 

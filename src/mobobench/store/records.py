@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, model_validator
 
 from mobobench.core.arrays import Array
+from mobobench.core.basis import Basis
 from mobobench.core.constraints import Constraint
 from mobobench.core.curve import Curve
 from mobobench.core.objectives import Objective
@@ -78,6 +79,8 @@ class StudyRecord(BaseModel):
     """By problem. Format 1 has none, and its tests take all problems as independent."""
     progress_measure: str = "hv_regret"
     """The score that tables and figures follow along the budget: `overpay`, if every problem has an aimed job."""
+    basis: Basis = Basis()
+    """Of the check."""
 
     @property
     def compares(self) -> bool:

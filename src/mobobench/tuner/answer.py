@@ -137,7 +137,7 @@ class Answer:
     @property
     def certainty(self) -> str:
         """The verdict, and what it rests on."""
-        seeds = counted(self.pick.seeds, "fresh seed")
+        seeds = counted(self.pick.seeds, self.aim.basis.unit)
         if self.verdict == "unchecked":
             return f"It is unchecked. {self.reason}"
         if self.verdict == "holds" and not self.tests:
@@ -153,13 +153,23 @@ class Answer:
         if all(test.room >= test.margin for test in self.tests):
             return f"It is unsure: it passed on {seeds}, but so many models were tested that this may be luck."
         doubt = f"It is unsure: {seeds} did not show that it is within {self._bounds}."
+        if self.rows_needed:
+            return f"{doubt} About {self.rows_needed:,} rows, in place of {self.aim.basis.rows:,}, would settle it."
         if self.evaluations_needed is None:
             return doubt
         return f"{doubt} About {self.evaluations_needed:,} more evaluations would settle it."
 
     @property
+    def rows_needed(self) -> int | None:
+        """In all, to settle an unsure pick that was checked on held-out rows."""
+        if not self.aim.basis.rows or self.verdict != "unsure":
+            return None
+        growth = max((test.seeds_needed / len(test.values) for test in self.tests), default=math.inf)
+        return int(float(f"{growth * self.aim.basis.rows:.2g}")) if 1 < growth < math.inf else None
+
+    @property
     def coverage(self) -> str:
-        return "" if self.verdict == "unchecked" else _COVERAGE
+        return "" if self.verdict == "unchecked" else self.aim.basis.coverage or _COVERAGE
 
     @property
     def about_baseline(self) -> str:
@@ -169,9 +179,8 @@ class Answer:
         elif other:
             text = f"{self.baseline_name.capitalize()} scored {figures(other.values, self.aim.objectives)}"
             if other.seeds:
-                text += (
-                    " on the same seeds" if self.pick.seeds == other.seeds else f" on {counted(other.seeds, 'seed')}"
-                )
+                noun = self.aim.basis.noun
+                text += " on " + (f"the same {noun}s" if self.pick.seeds == other.seeds else counted(other.seeds, noun))
             elif other.trial < 0:
                 text += " in the history"
             elif self.pick.seeds:
@@ -216,7 +225,8 @@ class Answer:
         if self.pick.seeds == 1:
             return "Its values are from one further measurement."
         spreads = listed([f"{figure(self.pick.deviations[name], 2)} in {name}" for name in self.objectives])
-        return f"Its values are means of {self.pick.seeds} fresh seeds, with standard deviations of {spreads}."
+        seeds = counted(self.pick.seeds, self.aim.basis.unit)
+        return f"Its values are means of {seeds}, with standard deviations of {spreads}."
 
     @property
     def _bounds(self) -> str:
@@ -230,6 +240,7 @@ class Answer:
             "reason": self.reason,
             "tests": [_test_as_dict(test) for test in self.tests],
             "evaluations_needed": self.evaluations_needed,
+            "rows_needed": self.rows_needed,
             "saved": {name: 1 - share for name, share in self.shares.items()},
             "start" if self.baseline_is_start else "best_found": self.baseline and self.baseline.as_dict(),
             "failed_checks": [{"trial": t.number, "seed": t.seed, "reason": t.reason} for t in self.failures],

@@ -118,7 +118,8 @@ class Judge:
         if not (self.concluded and _key(self.concluded) == _key(model)):
             return answer
         rejected = len(outcome.findings) - (outcome.findings.index(own) + 1 if own else 0)
-        needed = self.conclusion.evaluations_needed if answer.verdict == "unsure" else math.inf
+        can_settle = answer.verdict == "unsure" and not self.aim.basis.rows
+        needed = self.conclusion.evaluations_needed if can_settle else math.inf
         return replace(answer, is_concluded=True, rejected=rejected, evaluations_needed=_whole(needed))
 
     def _confirmed(self, plain: Answer, model: Trial) -> Answer:
@@ -151,8 +152,8 @@ class Judge:
     def _reason(self, plain: Answer) -> str:
         if self.conclusion.is_seedless:
             return _SEEDLESS
-        if self.why_unchecked:
-            return self.why_unchecked
+        if given := self.aim.basis.why_unchecked or self.why_unchecked:
+            return given
         if self.conclusion.outcome or self._confirmations:
             return "Only other models were measured again."
         if not self.is_aimed:

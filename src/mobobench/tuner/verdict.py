@@ -50,6 +50,8 @@ class Test:
     sign: float
     """1 if the bound is an upper one, and else -1."""
     level: float
+    grain: float = 0.0
+    """How far one row can move one of `values`, if they are scores on different rows."""
 
     @cached_property
     def mean(self) -> float:
@@ -57,13 +59,19 @@ class Test:
 
     @cached_property
     def margin(self) -> float:
-        """Half the width of the interval whose two ends each have `level`."""
+        """Half the width of the interval whose two ends each have `level`.
+
+        Two models may agree on all of a few rows, and show no spread. So the variance is taken at the interval's end,
+        where further rows would differ, as in Wilson's interval.
+        """
         from scipy.special import stdtrit
 
         count = len(self.values)
         if count < FEWEST_SEEDS:
             return math.inf
-        return float(stdtrit(count - 1, 1 - self.level) * np.std(self.values, ddof=1) / math.sqrt(count))
+        quantile = stdtrit(count - 1, 1 - self.level)
+        unseen = quantile**2 * self.grain / count / 2
+        return float(unseen + math.hypot(unseen, quantile * np.std(self.values, ddof=1) / math.sqrt(count)))
 
     @property
     def room(self) -> float:
@@ -79,6 +87,7 @@ class Test:
             return math.inf
         quantile = ndtri(1 - self.level)
         normal = ((quantile + _POWER_QUANTILE) * np.std(self.values, ddof=1) / self.room) ** 2
+        normal += quantile**2 * self.grain / self.room
         return math.ceil(normal) + math.ceil(quantile**2 / 2)  # A few more, as t is wider.
 
 
@@ -187,7 +196,7 @@ def finding(
             if isinstance(objective.tolerance, str):
                 bounds = np.array([sign * objective.allowance(values[name]) for values in theirs.values()])
                 differences -= bounds - bounds.mean()
-            tests.append(Test(name, "difference", tuple(differences.tolist()), bound, sign, level))
+            tests.append(Test(name, "difference", tuple(differences.tolist()), bound, sign, level, aim.basis.grain))
         if objective.limit is not None:
             tests.append(Test(name, "limit", tuple(v[name] for v in own.values()), objective.limit, sign, level))
     for constraint in constraints:
