@@ -87,8 +87,7 @@ class Session:
         if retry_failed:
             self._log.retry_failed()
             self._log.confirmations.retry_failed()
-        for kept in (choice, *plan.method_sources.values()):
-            kept.save()
+        plan.save_sources()
         self._describe_job()
         if not self._is_temporary:
             temporary.withdraw(self._results)
@@ -167,7 +166,7 @@ class Session:
         (block,), (method,) = self._plan.job.blocks, study.methods
         if spec.on == "cluster":
             check_scheduler()
-        task = study.task(spec, method, self._problem.space, block.seeds[0])
+        task = block.with_hints(study.task(spec, method, self._problem.space, block.seeds[0]), self._problem, results)
         on_end = partial(self._tell, callbacks)
         run = LiveRun(results, block, self._problem, method, task, results / "work", study.level, on_end=on_end)
         try:
