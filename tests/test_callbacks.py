@@ -57,14 +57,17 @@ def test_neither_another_callback_nor_the_files_that_it_writes_are_a_changed_pro
     assert Path("log.csv").read_text().split() == ["5", "6", "7", "8", "9"]
 
 
-def test_one_that_rewrites_the_functions_data_is_not_excused():
+@pytest.mark.parametrize(
+    "read", [lambda: Path("DATA.TXT".lower()).read_text(), lambda: subprocess.check_output(["cat", "data.txt"])]
+)
+def test_one_that_rewrites_the_functions_data_is_not_excused(read):
     def rewrite(evaluation):
         if evaluation.trial == 3:
             Path("data.txt").write_text("1")
 
     Path("data.txt").write_text("0")
     with pytest.raises(InputError, match=r"data\.txt was edited"):
-        trains(model(then=lambda x: float(Path("data.txt").read_text())), evaluations=6, callbacks=[rewrite])
+        trains(model(then=lambda x: float(read())), evaluations=6, callbacks=[rewrite])
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from mobobench.api import temporary
 from mobobench.api.callbacks import Callbacks, Evaluation
 from mobobench.api.fingerprint import Fingerprint
 from mobobench.api.function import PickledFunction
+from mobobench.api.result import Result
 from mobobench.core import files
 from mobobench.core.errors import InputError
 from mobobench.core.trial import MEASURED_AGAIN, Trial
@@ -24,7 +25,7 @@ from mobobench.store.lock import acquired_lock
 from mobobench.store.run_store import RunStore
 from mobobench.store.sources.choice import Choice, choose_source, described_problem, stored_sources
 from mobobench.store.sources.files import FileState, stamp_of
-from mobobench.store.sources.mentions import files_elsewhere_in
+from mobobench.store.sources.mentions import files_elsewhere_in, mentions
 from mobobench.store.sources.repeat import named
 from mobobench.store.sources.source import name_in
 from mobobench.store.sources.watch import updating
@@ -176,7 +177,6 @@ class Session:
             if self._is_temporary:
                 self._note_the_files_around()
             raise
-        temporary.withdraw(results)
         files.write(results / block.output, "")
 
     def _tell(self, callbacks: Callbacks, trial: Trial) -> None:
@@ -204,11 +204,11 @@ class Session:
 
     def _excuse_files_written_since(self, began: int) -> None:
         """A callback's log is no input, but would be taken for one that keeps changing."""
-        folder = self._spec.folder
+        folder, texts = self._spec.folder, "\n".join(self._fingerprint.texts)
         with updating(self._plan.problem_sources[self._spec.name].home) as source:
-            unused = (name for name in source.surroundings(folder) if name not in source.used.files)
-            stamps = {name: stamp_of(source.locate(name, folder)) for name in unused}
-            source.add_written(name for name, stamp in stamps.items() if stamp and stamp[2] > began - _CLOCK_TICK)
+            stamps = {name: stamp_of(source.locate(name, folder)) for name in source.surroundings(folder)}
+            written = [name for name, stamp in stamps.items() if stamp and stamp[2] > began - _CLOCK_TICK]
+            source.add_written(name for name in written if name not in source.used.files and not mentions(texts, name))
 
     @contextmanager
     def _showing_progress(self) -> Iterator[None]:
@@ -226,8 +226,12 @@ class Session:
         records = (trial for log in journal.glob("*/*/*/*/trials.jsonl") for trial in read_log(log).records)
         return any(trial.outcomes for trial in records)
 
-    def so_far(self, is_finished: bool) -> OneRun:
+    def result(self, is_finished: bool) -> Result:
         run = RunStore(self._results, self._log.store).read(self._problem, self._log.seed)
         assert run
         unfinished = {"unfinished": None if is_finished else "This search was interrupted."}
-        return OneRun(self._plan.job.record.model_copy(update=unfinished), self._spec, self._problem, run)
+        study = self._plan.job.record.model_copy(update=unfinished)
+        result = Result(OneRun(study, self._spec, self._problem, run), self._results)
+        if is_finished:
+            temporary.withdraw(self._results)
+        return result

@@ -86,24 +86,23 @@ def tune(
     going_on = f"All evaluations that have ended are kept in {results}. Repeat the call to go on."
     try:
         with redirect_stdout(sys.stderr):  # Where the progress bar is. The caller's own output stays clean.
-            is_finished = _search(session, evaluate, retry_failed, listeners)
-        result = Result(session.so_far(is_finished), results)
+            result = _search(session, evaluate, retry_failed, listeners)
     except BaseException as error:
         if folder is None and session.has_scores:
             error.add_note(going_on)
         elif folder is None:
             shutil.rmtree(results)
         raise
-    notices = [result.about_failures, listeners.about_failures, "" if is_finished else f"Interrupted. {going_on}"]
-    for notice in filter(None, notices):
+    interrupted = "" if result.is_finished else f"Interrupted. {going_on}"
+    for notice in filter(None, [result.about_failures, listeners.about_failures, interrupted]):
         print(notice, file=sys.stderr, flush=True)
-    if folder is None and is_finished and result.trials["folder"].isna().all():
+    if folder is None and result.is_finished and result.trials["folder"].isna().all():
         shutil.rmtree(results)
     return result
 
 
-def _search(session: Session, evaluate: Callable[..., Any], retry_failed: bool, callbacks: Callbacks) -> bool:
-    """False after Ctrl-C, unless there is nothing to return yet."""
+def _search(session: Session, evaluate: Callable[..., Any], retry_failed: bool, callbacks: Callbacks) -> Result:
+    """Also after Ctrl-C, unless there is nothing to return yet."""
     try:
         with session.begun(evaluate, retry_failed) as notices:
             for notice in notices:
@@ -113,10 +112,10 @@ def _search(session: Session, evaluate: Callable[..., Any], retry_failed: bool, 
             except KeyboardInterrupt:
                 if not session.has_scores:
                     raise
-                return False
+                return session.result(is_finished=False)
+            return session.result(is_finished=True)
     except InputError as error:
         raise InputError(_in_python(str(error))) from None
-    return True
 
 
 def _in_python(message: str) -> str:

@@ -112,7 +112,12 @@ class TrialOptimizer:
         search = self._search = self._search or self._begin_search()
         is_catching_up = trial.pauses != () and (trial.step or 0.0) <= trial.pauses[-1].step
         self.trials.note_progress(self._with_its_loss(trial, is_catching_up))
-        if is_catching_up or not self.task.curve or trial.step == self.task.curve.max or not self.trials.is_inside(trial):
+        if (
+            is_catching_up
+            or not self.task.curve
+            or trial.step == self.task.curve.max
+            or not self.trials.is_inside(trial)
+        ):
             return False
         if trial.origin in ("start", "repeat"):  # The baseline of the pick, or a row that stands for a whole training.
             return False

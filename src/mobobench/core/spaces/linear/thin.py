@@ -124,7 +124,9 @@ class ThinSpace(SampledSpace):
         for inequality in self.inequalities:
             terms = dict(zip(inequality.places, inequality.weights, strict=True))
             known = sum(terms.pop(place) * exact(constant[place]) for place in inequality.places if place in constant)
-            free.append(Inequality(tuple(terms), tuple(terms.values()), inequality.low - known, inequality.high - known))
+            free.append(
+                Inequality(tuple(terms), tuple(terms.values()), inequality.low - known, inequality.high - known)
+            )
         return free
 
     @property
