@@ -7,7 +7,9 @@ import pytest
 
 from mobobench.analysis.result_files import score_and_compare
 from mobobench.core import files
+from mobobench.report.page.explorer import explorer_data
 from mobobench.report.page.render import write_page
+from mobobench.report.page.trials import trials_table
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.folder import Results
 from tests.report.browser import DESKTOP, HEIGHT, PHONE, copied, launched, opened, places, point_at
@@ -303,3 +305,14 @@ def test_on_a_curve_table_tooltip_and_copy_have_the_epoch_and_the_folder(pages, 
     point_at(page, *places(page, "trade-offs")[-2])
     assert {"epoch 2", f"folder {folder}"} <= set(page.locator("#tooltip").inner_text().splitlines())
     assert copied(page) == {"parameters": {"rate": 1.0}, "epoch": 2, "folder": folder}
+
+
+def test_scores_of_a_history_are_listed_and_not_plotted(tmp_path):
+    (tmp_path / "old.csv").write_text("model,accuracy,nodes\nlean,0.999,9000\nstump,0.5,7\n")
+    parameters = [{"name": "model", "choices": list(MODELS)}]
+    (problem,) = Results(written(tmp_path, CHECKED, 6, parameters=parameters, history="old.csv")).problems()
+    found = TradeOffs.of(problem)
+    data, table = explorer_data(problem, found), trials_table(problem, found)
+    assert not {0.999, 0.5} & {point[0] for point in [*data["cloud"], *data["values"]]}
+    notes = [row[2] for row in table.rows]
+    assert notes[:2] == ["from the history"] * 2 and any("measured again" in note for note in notes)

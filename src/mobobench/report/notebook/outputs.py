@@ -42,11 +42,10 @@ def show(problem: ProblemResults, plain: str, warning: str = "") -> None:
     listed = _listed(marks, found)
     header, rows = _header(problem), [_row(marks[place], place == found.default, problem) for place in listed]
     on_offer = sum(place < len(found.answers) for place in listed)
-    share = f"{on_offer} of " if on_offer < len(found.answers) else "The "
-    caption = (
-        f"{share}{counted(len(found.answers), 'best trade-off')} among {counted(len(problem.evaluations), 'trial')}."
+    caption = f"The {on_offer} nearest to the pick, of {len(found.answers):,} best trade-offs."
+    table = parts.table(
+        header, rows, listed.index(found.default or 0), caption if on_offer < len(found.answers) else ""
     )
-    table = parts.table(header, rows, listed.index(found.default or 0), caption)
     display({"text/html": str(table), "text/plain": "\n".join(map("\t".join, [header, *rows]))}, raw=True)
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mobobench.core.arrays import Array
-from mobobench.core.objectives import Objective
+from mobobench.core.objectives import PENALTY, Objective
 from mobobench.report.figures.parts.layout import Axis, set_ticks
 from mobobench.report.figures.parts.style import SETTINGS
 from mobobench.report.page.answer import bars_of
@@ -22,7 +22,6 @@ SIZE = (640, 290)
 _INK, _PICK, _OFFERED, _BAR = "#808080", "#D55E00", "#2E8BC8", "#009E73"
 _INKED = ("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color")
 _SIZES = ("font.size", "xtick.labelsize", "ytick.labelsize")
-_NEIGHBOURS = 4
 
 
 def plot(problem: ProblemResults, found: TradeOffs, marks: list[Mark]) -> bytes:
@@ -64,10 +63,13 @@ def _draw(panel: Axes, problem: ProblemResults, found: TradeOffs, marks: list[Ma
     if bar is not None:
         panel.axhline(bar, color=_BAR, linestyle="--", label="the bar: worst accepted", zorder=1)
 
-    everything, matters = np.vstack([points, cloud]), is_pick | is_start | is_repeated
-    ends = [*(points[:, 0] - margins)[matters], *(points[:, 0] + margins)[matters], *([] if bar is None else [bar])]
-    up = _axis_near(first, ends, everything[:, 0]) if others else Axis.of(first, everything[:, 0])
-    visible = everything[(up.limits[0] <= everything[:, 0]) & (everything[:, 0] <= up.limits[1])]
+    everything = np.vstack([points, cloud])
+    usable = everything[(np.abs(everything) < PENALTY).all(axis=1)]
+    up = Axis.of(first, usable[:, 0])
+    if others and bar is not None:
+        ends = np.add(points[:, 0], [-margins, margins])[:, is_pick | is_start | is_repeated]
+        up = _axis_near(first, [*ends.ravel(), bar], everything[:, 0])
+    visible = usable[(up.limits[0] <= usable[:, 0]) & (usable[:, 0] <= up.limits[1])]
     across = Axis.of(others[0], visible[:, 1]) if others else Axis.around("trial", visible[:, 1])
     panel.set(xscale="log" if across.log else "linear", xlim=across.limits, xlabel=across.label)
     panel.set(yscale="log" if up.log else "linear", ylim=up.limits, ylabel=up.label)
@@ -80,8 +82,7 @@ def _draw(panel: Axes, problem: ProblemResults, found: TradeOffs, marks: list[Ma
 
 def _axis_near(objective: Objective, ends: list[float], scores: Array) -> Axis:
     """Far worse scores would squeeze the pick, the start and the bar into a line. No better one is hidden."""
-    badness, sure = np.sort(objective.sign * scores), objective.sign * np.array(ends)
-    best, worst = min(badness[0], sure.min()), sure.max()
-    reach = worst + 2 * (worst - best) if worst > best else badness[: 2 * _NEIGHBOURS][-1]
-    shown = objective.sign * np.array([*sure, *badness[badness <= reach]])
+    badness, sure = objective.sign * scores, objective.sign * np.array(ends)
+    best, worst = min(badness.min(), sure.min()), sure.max()
+    shown = objective.sign * np.array([*sure, *badness[badness <= worst + 2 * (worst - best)]])
     return Axis.around(objective.label, shown, objective.scale == "log", margin=0.08)

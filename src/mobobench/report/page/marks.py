@@ -113,5 +113,6 @@ def cloud_of(problem: ProblemResults, found: TradeOffs) -> list[list[float]]:
     scores = pd.MultiIndex.from_arrays(points[:, :-1].T)
     was_repeated = scores.isin(scores[model_keys(outcomes).isin(model_keys(_measured_again(problem)))])
     has_mark = _is_marked_already(problem, found) | was_repeated | outcomes["repeat"].to_numpy()
-    points = points[~np.isnan(points[:, 0]) & ~has_mark]
+    # A history's score is not of today, and would look like a better model that was overlooked.
+    points = points[~np.isnan(points[:, 0]) & ~has_mark & ~found.pool.is_unmeasured]
     return [[float(f"{value:.6g}") for value in row] for row in points[:: 1 + len(points) // _MAX_CLOUD]]

@@ -113,10 +113,12 @@ def trials_table(problem: ProblemResults, found: TradeOffs) -> Table:
     states = ", ".join(f"{count:,} {state}" for state, count in Counter(row[1] for row in rows).most_common())
     share = f"The first {len(rows):,} of" if len(rows) < len(evaluations) else "All"
     last = f", at the last {record.curve.name}" if record.curve else ""
+    history = " A history's are not plotted, and cannot be picked." if found.pool.is_unmeasured.any() else ""
     return Table(
         name="trials",
         title=f"{share} {counted(len(evaluations), 'trial')}: {states}",
-        caption=f"Values are the search's one measurement{last}. evaluations/{problem.name}.parquet has them in full.",
+        caption=f"Values are the search's one measurement{last}.{history} "
+        f"evaluations/{problem.name}.parquet has them in full.",
         data=listed_rows,
         header=header,
         rows=rows,
