@@ -19,7 +19,7 @@ from mobobench.problems.live import LiveSpec
 from mobobench.problems.registry import PROBLEMS
 from mobobench.store.description import budget_record, entry_record
 from mobobench.store.folder import ProblemResults, Results
-from mobobench.store.frames import steps_in, trials_in
+from mobobench.store.frames import steps_in, trials_in, with_pauses
 from mobobench.store.manifest import Manifest, read_manifest
 from mobobench.store.records import RUN, EntryRecord
 from mobobench.store.runs import IMPORTED, IncludedRuns, Run
@@ -128,6 +128,9 @@ def read_included(part: IncludedRuns, stored: ProblemResults) -> Iterator[Run]:
             trials = [
                 replace(t, reports=curves.get(t.number, ()) + (() if t.has_result else t.reports)) for t in trials
             ]
+            if "started" in reports[seed]:
+                parts = dict(list(reports[seed].dropna(subset="started").groupby("evaluation")))
+                trials = [with_pauses(t, parts[t.number]) if t.number in parts else t for t in trials]
         yield Run(
             seed=seed,
             trials=trials,

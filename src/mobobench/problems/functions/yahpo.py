@@ -109,13 +109,21 @@ class Yahpo(SearchedSpec):
     """How many evaluations run at once on a simulated clock, where each takes its predicted cost."""
     curve: bool | Curve = False
     """On `lcbench`: report after each `epoch`, so that trainings can be stopped."""
+    resume: bool = False
+    """With `curve`: a stopped training can go on, at no further cost. Of the methods, only `occam` resumes one."""
 
     @model_validator(mode="after")
     def _offers_them(self) -> Self:
         reject_duplicates("objective", (objective.name for objective in self.full_objectives))
         if self.full_curve and "epoch" not in self.scenario.full_fidelity:
             raise InputError("curve: of YAHPO's scenarios, only lcbench has one.")
+        if self.resume and not self.full_curve:
+            raise InputError("resume: only a training with steps can be resumed. Add 'curve: true'.")
         return self
+
+    @property
+    def resumes(self) -> bool:
+        return self.resume
 
     @property
     def full_curve(self) -> Curve | None:
