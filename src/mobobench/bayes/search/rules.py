@@ -20,7 +20,8 @@ BatchRule = Callable[[Batch, Array, Acquire], None]
 
 def greedy(batch: Batch, targets: Array, acquire: Acquire) -> None:
     """One acquisition picks point after point."""
-    batch.fill(acquire(batch.condition(targets)), batch.size)
+    if batch.pool.open.any():  # Rules and held values may leave no point.
+        batch.fill(acquire(batch.condition(targets)), batch.size)
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,14 @@ class Space(ABC):
             ((points[:, places] == list(self.held.values())) & self.active(points)[:, places]).all(axis=1)
         )
 
+    def offsets(self, points: Array) -> Array:
+        """How far each lies from the held values."""
+        offsets, active = np.zeros(len(points)), self.active(points)
+        for place, code in self.held.items():
+            features = self.parameters[place].features(np.append(points[:, place], code))
+            offsets += np.where(active[:, place], np.square(features[:-1] - features[-1]).sum(axis=1), 1.0)
+        return offsets.round(12)
+
     def matches(self, point: Array) -> bool:
         return not self.held or bool(self.matching(point[None])[0])
 
