@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 from pydantic import PrivateAttr
 
-from mobobench.api import unpickling
+from mobobench.api import pickling, unpickling
 from mobobench.api.fingerprint import Fingerprint
 from mobobench.core import files
 from mobobench.core.errors import InputError
+from mobobench.execution.worker import further_arguments
 from mobobench.problems.program import Function
 from mobobench.problems.user_code import UserFunction
 
@@ -29,7 +29,7 @@ def check_signature(evaluate: Any) -> None:
         signature = inspect.signature(evaluate)
     except ValueError:  # Not every callable shows its signature.
         return
-    further = {"folder": Path()} if "folder" in list(signature.parameters)[2:] else {}
+    further = {name: None for name in further_arguments(evaluate) if name in ("folder", "resume_from")}
     try:
         signature.bind({}, 0, **further)
     except TypeError as error:
@@ -42,22 +42,29 @@ class PickledFunction(UserFunction):
     _script: Path = PrivateAttr()
     _digests: dict[str, str] = PrivateAttr()
     _reads_seed: bool = PrivateAttr(True)
+    _further_arguments: list[str] = PrivateAttr([])
 
     @contextmanager
     def sending(self, evaluate: Callable[..., Any], folder: Path) -> Iterator[Fingerprint]:
         """Within the block, workers find it in `folder`. Its pickle may hold all the data, and so does not stay."""
+        self._further_arguments = further_arguments(evaluate)
+        self.check_resuming()
         self._script = folder / "sent_function.py"
         path = self._script.with_suffix(".pickle")
         try:
             with files.atomic(path) as partial, partial.open("wb") as file, _explaining():
                 fingerprint = Fingerprint(evaluate)
                 pickle.dump([str(Path(place).absolute()) for place in sys.path], file)
-                cloudpickle.dump((evaluate, fingerprint.definitions), file)
+                pickling.dump((evaluate, fingerprint.definitions), file)
             files.write(self._script, _SCRIPT)
             self._digests, self._reads_seed = fingerprint.digests, _reads_second_argument(evaluate)
             yield fingerprint
         finally:
             path.unlink(missing_ok=True)
+
+    @property
+    def further_arguments(self) -> list[str]:
+        return self._further_arguments
 
     def reads_seed(self) -> bool:
         return self._reads_seed

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -12,9 +11,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from mobobench.api.callbacks import Callback, Callbacks
 from mobobench.api.function import PickledFunction, check_signature
 from mobobench.api.result import Result
 from mobobench.api.session import Session
+from mobobench.api.temporary import temporary_folder
 from mobobench.api.unpickling import LOADING
 from mobobench.core.errors import InputError, unknown
 from mobobench.core.settings import Count, Seed, Settings, explain
@@ -26,7 +27,7 @@ from mobobench.workflow.own_loop import NAME
 
 _EVALUATIONS = 60
 _STUDY_KEYS = ("budget", "design", "level")
-_NAMED = ("evaluations", "seed", "folder", "method", "keep", "fresh", "retry_failed")
+_NAMED = ("evaluations", "seed", "folder", "method", "keep", "fresh", "retry_failed", "callbacks")
 
 
 class _Arguments(Settings):
@@ -54,6 +55,7 @@ def tune(
     keep: bool = False,
     fresh: bool = False,
     retry_failed: bool = False,
+    callbacks: Sequence[Callback] = (),
     **keys: Any,
 ) -> Result:
     """Find the cheapest model that is as good as `start`, and check it on fresh seeds within the `evaluations` (60).
@@ -63,53 +65,57 @@ def tune(
     the study's `budget`, `design` and `level`.
 
     `folder` keeps each evaluation, and the same call goes on from there. After a change to the function or its data,
-    `keep` counts the earlier scores all the same, and `fresh` leaves them behind. Ctrl-C returns what was found.
+    `keep` counts the earlier scores all the same, and `fresh` leaves them behind. Ctrl-C returns what was found,
+    and the same call goes on from there, also without a `folder`.
+
+    Each of `callbacks` is called in this process with each `Evaluation` that ends.
     """
     if LOADING in os.environ:
         raise InputError('importing this module calls tune. Put the call under `if __name__ == "__main__":`.')
     if keep and fresh:
         raise InputError("keep and fresh contradict each other. Give one of the two.")
     check_signature(evaluate)
+    listeners = Callbacks(callbacks)
     start = [start] if isinstance(start, Mapping) else start
     problem = {"parameters": parameters, "objectives": objectives, "start": start}
     study, spec = _study(problem, method, evaluations, seed, keys)
     if spec.on == "cluster" and folder is None:
         raise InputError("on='cluster' needs a folder that the cluster's nodes share.")
-    results = Path(tempfile.mkdtemp(prefix="mobobench-") if folder is None else folder).expanduser().absolute()
+    results = temporary_folder(study, spec, evaluate) if folder is None else Path(folder).expanduser().absolute()
     session = Session(study, spec, results, is_temporary=folder is None, fresh=fresh, keep=keep)
-    going_on = f"All evaluations that have ended are kept. To go on, repeat the call with folder={str(results)!r}."
+    going_on = f"All evaluations that have ended are kept in {results}. Repeat the call to go on."
     try:
         with redirect_stdout(sys.stderr):  # Where the progress bar is. The caller's own output stays clean.
-            is_finished = _search(session, evaluate, retry_failed)
-        result = Result(session.so_far(is_finished), results)
+            result = _search(session, evaluate, retry_failed, listeners)
     except BaseException as error:
         if folder is None and session.has_scores:
             error.add_note(going_on)
         elif folder is None:
             shutil.rmtree(results)
         raise
-    for notice in filter(None, [result.about_failures, "" if is_finished else f"Interrupted. {going_on}"]):
+    interrupted = "" if result.is_finished else f"Interrupted. {going_on}"
+    for notice in filter(None, [result.about_failures, listeners.about_failures, interrupted]):
         print(notice, file=sys.stderr, flush=True)
-    if folder is None and is_finished and result.trials["folder"].isna().all():
+    if folder is None and result.is_finished and result.trials["folder"].isna().all():
         shutil.rmtree(results)
     return result
 
 
-def _search(session: Session, evaluate: Callable[..., Any], retry_failed: bool) -> bool:
-    """False after Ctrl-C, unless there is nothing to return yet."""
+def _search(session: Session, evaluate: Callable[..., Any], retry_failed: bool, callbacks: Callbacks) -> Result:
+    """Also after Ctrl-C, unless there is nothing to return yet."""
     try:
         with session.begun(evaluate, retry_failed) as notices:
             for notice in notices:
                 print(_in_python(notice), flush=True)
             try:
-                session.search()
+                session.search(callbacks)
             except KeyboardInterrupt:
                 if not session.has_scores:
                     raise
-                return False
+                return session.result(is_finished=False)
+            return session.result(is_finished=True)
     except InputError as error:
         raise InputError(_in_python(str(error))) from None
-    return True
 
 
 def _in_python(message: str) -> str:

@@ -50,6 +50,8 @@ class Space(ABC):
     """By position, the codes of parameters that are active and the same in all that it proposes."""
     is_thin: bool = False
     """Whether its linear rules leave so little volume that random values hardly ever meet them."""
+    zoom: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    """For a feature that such rules keep to a part of its range: the middle of that part, and a factor for it."""
 
     @property
     def is_flat(self) -> bool:
@@ -90,9 +92,23 @@ class Space(ABC):
             mask[:, condition.child] &= mask[:, condition.parent] & is_met
         return mask
 
+    def matching(self, points: Array) -> Indices:
+        """Which of them have the held values."""
+        places = list(self.held)
+        return np.asarray(
+            ((points[:, places] == list(self.held.values())) & self.active(points)[:, places]).all(axis=1)
+        )
+
+    def offsets(self, points: Array) -> Array:
+        """How far each lies from the held values."""
+        offsets, active = np.zeros(len(points)), self.active(points)
+        for place, code in self.held.items():
+            features = self.parameters[place].features(np.append(points[:, place], code))
+            offsets += np.where(active[:, place], np.square(features[:-1] - features[-1]).sum(axis=1), 1.0)
+        return offsets.round(12)
+
     def matches(self, point: Array) -> bool:
-        """Whether it has the held values."""
-        return all(point[place] == code and self.active(point[None])[0, place] for place, code in self.held.items())
+        return not self.held or bool(self.matching(point[None])[0])
 
     def canonical(self, points: Array) -> Array:
         """So that points which differ only in inactive parameters are equal. It sets the held values too."""
@@ -140,9 +156,15 @@ class Space(ABC):
 
     def features(self, points: Array) -> Array:
         """An inactive parameter lies at its own center, so it sets no two points of its branch apart."""
-        features = np.hstack([p.features(points[:, i]) for i, p in enumerate(self.parameters)])
+        features = self.zoomed(np.hstack([p.features(points[:, i]) for i, p in enumerate(self.parameters)]))
         if self.conditions:
             return np.where(self.active(points)[:, self.owners], features, 0.5 * self.has_order)
+        return features
+
+    def zoomed(self, features: Array) -> Array:
+        """In place. A surrogate's length scales are made for points that spread over all of [0, 1]."""
+        for column, (middle, factor) in self.zoom.items():
+            features[:, column] = 0.5 + factor * (features[:, column] - middle)
         return features
 
     def codes_at(self, unit: Array) -> Array:
