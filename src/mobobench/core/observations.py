@@ -7,6 +7,7 @@ import numpy as np
 
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.objectives import Objective, scaled, within_limits
+from mobobench.core.spaces.space import Space
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,8 @@ class Observations:
     """Where these are a part of the trials: points that stand for the whole front, on the declared scales."""
     baseline: Array | None = None
     """The minimized values of the aim's start, once it has ended well."""
+    slice: Space | None = None
+    """Where parameters are held: the part of the space that is searched."""
 
     def part(self, rows: Indices) -> "Observations":
         """`rows` are positions in `ended`, in rising order."""
@@ -44,7 +47,12 @@ class Observations:
 
     @cached_property
     def feasible(self) -> Indices:
-        return np.asarray((self.violations <= 0).all(axis=1))
+        """A slice improves on its own trials, or else the nearest. Against better ones, it would only explore."""
+        feasible = np.asarray((self.violations <= 0).all(axis=1))
+        if not (self.slice and feasible.any()):
+            return feasible
+        offsets = self.slice.offsets(self.points)
+        return feasible & (offsets == offsets[feasible].min())
 
     @cached_property
     def acceptable(self) -> Indices:

@@ -10,6 +10,7 @@ from mobobench.core.constraints import Constraint, is_feasible, violations
 from mobobench.core.objectives import PENALTY, Objective, minimized, on_front
 from mobobench.core.observations import Observations
 from mobobench.core.spaces.points import PointSet
+from mobobench.core.spaces.space import Space
 from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.values import Configuration
@@ -28,6 +29,8 @@ class Trials:
         """Both by number. A stranded trial is pending outside today's space, so it is not offered again."""
         self.taken = PointSet()
         """The points of all trials, so that none is proposed again."""
+        self.slice: Space | None = None
+        """The part of the space that is searched, while parameters are held."""
         self.last_number = self.last_batch = 0
         self.ended_count, self.ended_cost, self.clock = 0, 0.0, 0.0
         """Of the run's own trials: how many have ended, at what cost, and when the last one did."""
@@ -154,10 +157,11 @@ class Trials:
             succeeded=np.array(succeeded, dtype=bool),
             values=_without_penalties(minimized(values_of(results, objectives), objectives)),
             violations=_without_penalties(np.array([violations(result, constraints) for result in results], ndmin=2)),
-            pending=pending,
+            pending=pending[self.slice.matching(pending)] if self.slice else pending,
             spent=self.ended_count + len(self.pending),
             progress=self.progress,
             baseline=self._baseline(),
+            slice=self.slice,
         )
 
     def start(self) -> Trial | None:

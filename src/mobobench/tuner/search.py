@@ -51,6 +51,7 @@ class TrialOptimizer:
     def propose_for(self, task: Task) -> None:
         """From now on, in the space of `task`, which may hold some parameters. The method still sees all trials."""
         self._proposing, self._search = task, None
+        self.trials.slice = task.space if task.space.held else None
         self._design = design_sampler(task.design, task)
         self._fallback = uniform_sampler(task.space, task.rng("fallback"))
 
