@@ -100,6 +100,18 @@ def pick(
         typer.echo(json.dumps(pick_from(study, problem, limit or [], best, rule, old), ensure_ascii=False))
 
 
+@app.command()
+def clean(
+    study: StudyOrResults,
+    yes: Annotated[bool, typer.Option("--yes", help="Remove them. Without this, they are only listed.")] = False,
+) -> None:
+    """List the checkpoints of trials that cannot be picked, or remove them. It takes the folder of `tune` too."""
+    from mobobench.cli.inspection import clean_results
+
+    with _plain_errors():
+        clean_results(study, yes)
+
+
 @app.command(context_settings=PASS_FLAGS_ON)
 def archive(study: StudyFile, context: typer.Context) -> None:
     """Finish a study if need be, and pack it into one verifiable file. Further flags go to Snakemake."""

@@ -10,6 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from mobobench.core.errors import InputError
+from mobobench.store.checkpoints import about_checkpoints
 from mobobench.store.lock import is_running
 from mobobench.study.file import load_study, study_name
 from mobobench.workflow.console.messages import notices
@@ -54,7 +55,7 @@ def print_status(given: Path) -> None:
         status, remarks = Status(results, plan.study, plan.job.blocks), list(notices(plan))
     problems = status.problems()
     state = "running" if running else "not running" if any(problem.left for problem in problems) else "finished"
-    for line in [f"Study {results.name} is {state}.", *remarks, *plain_lines(problems)]:
+    for line in [f"Study {results.name} is {state}.", *remarks, *plain_lines(problems), *about_checkpoints(results)]:
         console.print(line, soft_wrap=True)
     if len(problems) == 1 and problems[0].front:
         console.print("", front_table(problems[0]))
@@ -70,6 +71,12 @@ def _existing_results(given: Path) -> Path:
     if not (results := _results_of(given)).is_dir():
         raise InputError(f"There are no results in {results} yet. Run the study from this folder first.")
     return results
+
+
+def clean_results(given: Path, may_remove: bool) -> None:
+    from mobobench.cli.clean import clean
+
+    clean(_existing_results(given), may_remove)
 
 
 def pick_from(

@@ -32,7 +32,7 @@ def read_steps(path: Path) -> list[dict[str, Any]]:
 
 
 class Steps:
-    """Those of one call. If it can be resumed, each is on disk before anyone is told, and so outlives any kill."""
+    """Those of one call. If it can be resumed, each is written before anyone is told, and so outlives any kill."""
 
     def __init__(self, request: dict[str, Any]) -> None:
         self._request, self._is_first = request, True
@@ -43,8 +43,6 @@ class Steps:
         if self._request["step_file"]:
             with suppress(OSError), Path(self._request["step_file"]).open("a") as file:
                 file.write("\n" + json.dumps({**step, "has_files": has_files(self._request["folder"])}))
-                file.flush()
-                os.fsync(file.fileno())
         return step
 
     def is_last(self, step: dict[str, Any]) -> bool:

@@ -72,7 +72,8 @@ class Training:
             self._count_on(from_seconds=0.0)
         for step in steps:
             self.add(step)
-        trial, cost = self._timed(answer), max(self._cost_before + answer["seconds"], self.longest.cost or 0.0)
+        trial = replace(self.longest, started=answer["started"], ended=answer["started"] + answer["seconds"])
+        cost = max(self._cost_before + answer["seconds"], trial.cost or 0.0)
         if self.has_bad_step:
             return trial.failed(self._latest.reason or "", cost)
         if "error" in answer or not trial.steps:
@@ -90,8 +91,7 @@ class Training:
         if not self._resumes:
             self.longest = self._latest
         elif self._latest.pauses and not steps:
-            *earlier, pause = self._latest.pauses
-            self._latest = replace(self._latest, pauses=(*earlier, replace(pause, is_lost=True)))
+            self._latest = self._latest.restarted()
         self._count_on(from_seconds=0.0)
 
     def _count_on(self, from_seconds: float) -> None:
@@ -99,13 +99,6 @@ class Training:
         last = self._latest.steps[-1] if self._latest.steps else Report({})
         time = next((last.values[name] for name in self._spec.measured if name in last.values), last.cost)
         self._cost_before, self._time_before = (last.cost or 0.0) - from_seconds, (time or 0.0) - from_seconds
-
-    def _timed(self, answer: dict[str, Any]) -> Trial:
-        """What was trained between the last pause and a kill counts as just before this call."""
-        pauses, started = self.longest.pauses, answer["started"]
-        paused_at = (pauses[-1].cost or 0.0) if pauses and not pauses[-1].is_lost else 0.0
-        before = max(0.0, min(self._cost_before - paused_at, started))
-        return replace(self.longest, started=started - before, ended=started + answer["seconds"])
 
 
 def _reach(trial: Trial) -> float:

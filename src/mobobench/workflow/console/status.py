@@ -126,7 +126,7 @@ class Status:
             if log is None:
                 trials = getattr(read_run(path), "trials", [])
             elif sizes[0]:
-                trials = [trial for trial in log.trials() if trial.state != "pending"]
+                trials = [trial.last_ended for trial in log.trials() if trial.last_ended]
             else:
                 trials = Format1Logs(self._results, log.spec, self._study.budget_of(spec)).trials(store, seed)
             self._read[path] = sizes, _tally(spec, trials, log.confirmations.trials() if log else [])
