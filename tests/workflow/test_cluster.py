@@ -24,8 +24,11 @@ def evaluate(parameters, seed):
         print(parameters["x"], file=log)
     return {"a": parameters["x"], "b": 1 - parameters["x"]}
 
-def train(parameters, seed):
-    for epoch in range(1, 10):
+def resume(parameters, seed, folder, resume_from):
+    return train(parameters, seed, range(resume_from + 1, 100))
+
+def train(parameters, seed, epochs=range(1, 10)):
+    for epoch in epochs:
         while epoch == 5 and pathlib.Path("hold").exists():
             pathlib.Path("halfway").touch()
             time.sleep(0.1)
@@ -193,3 +196,19 @@ def test_starting_afresh_says_how_to_end_the_jobs_that_a_killed_driver_left(clus
     assert search.queued()
     ask(cluster, *line.partition("left: ")[2].split())
     until(lambda: not search.queued())
+
+
+def test_a_training_goes_on_from_its_checkpoint_after_a_lost_job_and_a_raised_max(cluster, tmp_path):
+    settings = [USUAL, "curve: {name: epoch, max: 9}"]
+    search = Search(tmp_path, cluster, *settings, evaluations=1, function="resume", method="random")
+    driver = search.start()
+    until((tmp_path / "halfway").exists)
+    (lost,) = search.queued()
+    ask(cluster, "scancel", lost)
+    until(lambda: lost not in search.queued())
+    (tmp_path / "hold").unlink()
+    assert driver.wait(120) == 0
+    (tmp_path / "study.yaml").write_text((tmp_path / "study.yaml").read_text().replace("max: 9", "max: 12"))
+    search.run(TARGET)
+    epochs = list(map(int, (tmp_path / "epochs").read_text().split()))
+    assert pd.read_parquet(search.results / "reports")["curve_step"].tolist() == epochs == list(range(1, 13))

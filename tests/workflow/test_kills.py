@@ -6,6 +6,7 @@ import random
 import time
 from collections import Counter
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -66,3 +67,54 @@ def test_no_finished_evaluation_is_lost_or_repeated(tmp_path, seed):
     assert len(results) == len(set(results)) == budget
     assert set(finished) <= set(results) <= {x for x, _ in calls}
     assert max(finished.values()) == 1
+
+
+RESUMING = """
+import itertools, json, pathlib, random, sys, time
+
+def evaluate(parameters, seed, folder, resume_from):
+    x = parameters["x"]
+    model = int((folder / str(resume_from)).read_text()) if resume_from else 0
+    for epoch in itertools.count(resume_from + 1):
+        with open("calls", "a") as calls:
+            calls.write(json.dumps([folder.parent.name, folder.name, epoch]) + "\\n")
+        time.sleep(0.02)
+        model += 1
+        (folder / str(epoch)).write_text(str(model))
+        error = (x - 0.8) ** 2 + 0.1 / model + random.Random(f"{seed} {x}").gauss(0, 0.002)
+        yield {"epoch": epoch, "error": error, "size": 1 + x + epoch / 100, "model": model}
+"""
+
+
+def test_a_kill_costs_a_training_or_a_measurement_only_the_epoch_under_way(tmp_path):
+    folder, rng = Counted(tmp_path, evaluations=20, methods=[{"use": "sobol", "stop": "median"}]), random.Random(0)
+    (tmp_path / "train.py").write_text(RESUMING)
+    folder.edit_problem(
+        parameters=PROBLEM["parameters"][:1],
+        objectives=[{"name": "error", "tolerance": 0.1}, "size"],
+        start=[{"x": 0.9}],
+        curve={"name": "epoch", "max": 8},
+        workers=WORKERS,
+    )
+    kills = 0
+    while kill_after(folder, folder.calls + rng.randrange(8, 20), rng.uniform(0, 0.02)):
+        kills += 1
+    trained = Counter(tuple(json.loads(line)) for line in (tmp_path / "calls").read_text().splitlines())
+    steps = pd.read_parquet(folder.results / "reports/live.parquet")
+    again = pd.read_parquet(folder.results / "problems/live/confirmations.parquet")
+    assert kills >= 4 and len(again) and set(folder.evaluations()["status"]) == {"ok", "stopped"}
+    assert len(trained) == len(steps) + again["curve_step"].sum()
+    assert trained.total() - len(trained) <= kills * WORKERS
+    for frame in (steps, again):
+        assert frame["detail_model"].equals(frame["curve_step"])
+
+
+def test_steps_count_though_no_time_is_left_to_go_on_from_them(tmp_path):
+    folder = Counted(tmp_path, methods=["sobol"])
+    (tmp_path / "train.py").write_text(RESUMING)
+    folder.edit_problem(parameters=PROBLEM["parameters"][:1], curve={"name": "epoch", "max": 1000})
+    assert kill_after(folder, 6, 0)
+    folder.edit(budget={"evaluations": 12, "cost": 0.05})
+    assert folder.trains() == 0
+    (trial,) = folder.evaluations().itertuples()
+    assert trial.status == "stopped" and trial.curve_step >= folder.calls - 1

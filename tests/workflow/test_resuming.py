@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from mobobench.tuner.log import read_log
-from tests.workflow.counted import run_jobs
+from tests.workflow.counted import PROBLEM, Counted, run_jobs
 from tests.workflow.folder import Folder
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "curve"
@@ -33,7 +33,18 @@ def evaluate(parameters, seed, folder, resume_from):
             time.sleep(60)
 
     train.train_one_epoch = counted
-    yield from train.evaluate(parameters, seed, folder, resume_from)
+    for result in train.evaluate(parameters, seed, folder, resume_from):  # Times that a busy machine does not change.
+        yield result | {"seconds": result["epoch"] * (50 + parameters["width"]) / parameters["batch_size"]}
+"""
+AWAY = """
+import itertools, os
+
+def evaluate(parameters, seed, folder, resume_from):
+    if os.path.exists({away!r}):
+        raise ConnectionError("the server is away")
+    for epoch in itertools.count(resume_from + 1):
+        print(epoch, file=open("calls", "a"), flush=True)
+        yield dict(epoch=epoch, error=parameters["x"] / epoch, size=epoch)
 """
 
 
@@ -84,3 +95,20 @@ def test_the_pytorch_example_trains_no_epoch_twice(tmp_path, monkeypatch):
     run_jobs(unbroken.path)
     ours, theirs = (torch.load(own.results / trials_of(own)[0].folder / "epoch-20.pt") for own in (folder, unbroken))
     torch.testing.assert_close(ours["network"], theirs["network"], rtol=0, atol=0)
+
+
+def test_resumptions_that_fail_for_a_fault_of_the_machine_are_tried_again_and_lose_no_step(tmp_path):
+    folder = Counted(tmp_path, evaluations=8, methods=["sobol"])
+    (tmp_path / "train.py").write_text(AWAY.format(away=str(tmp_path / "results" / "away")))
+    starts = [{"x": x / 10} for x in range(1, 8)]
+    folder.edit_problem(
+        parameters=PROBLEM["parameters"][:1], start=starts, aim="front", curve={"name": "epoch", "max": 2}
+    )
+    assert folder.trains() == 8 * 2
+    (folder.results.parent / "away").touch()
+    folder.edit_problem(curve={"name": "epoch", "max": 3})
+    assert "the server is away" in folder.refusal()
+    assert [trial.step for trial in trials_of(folder)] == [2] * 8
+    (folder.results.parent / "away").unlink()
+    assert folder.trains() == (folder.evaluations()["curve_step"] - 2).sum() >= 7
+    assert set(folder.evaluations()["status"]) == {"ok"}

@@ -1,6 +1,7 @@
 """The folders in which live evaluations keep their checkpoints and models, and how much they hold."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,10 +16,15 @@ def logs_in(results: Path) -> list[Path]:
     return sorted(log for part in ("", "confirm/") for log in results.glob(f"journal/*/*/*/*/{part}trials.jsonl"))
 
 
+def is_within(path: Path, results: Path) -> bool:
+    """False if a link leads it out of them."""
+    return path.resolve().is_relative_to(results.resolve())
+
+
 def folder_sizes(results: Path) -> dict[Path, int]:
     """In bytes. It follows no link, and leaves out a folder that lies behind one to somewhere else."""
-    runs = [log.parent for log in logs_in(results) if log.parent.resolve().is_relative_to(results.resolve())]
-    folders = [path for run in runs for path in sorted(run.iterdir()) if path.name.isdecimal()]
+    runs = [log.parent for log in logs_in(results) if is_within(log.parent, results)]
+    folders = [path for run in runs for path in sorted(run.iterdir()) if re.fullmatch("[1-9][0-9]*", path.name)]
     return {folder: _size(folder) for folder in folders if folder.is_dir() and not folder.is_symlink()}
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from mobobench.core.errors import InputError
 from mobobench.execution.cluster.job import Attempt, evaluate, read_receipt
 from mobobench.execution.cluster.queue import Queue, Status
+from mobobench.execution.curves.steps import number_of
 from mobobench.execution.launch import Launch
 from mobobench.execution.process import Message
 
@@ -34,11 +35,12 @@ class ClusterWorker:
     def ask(self, request: Message, timeout: float | None, should_stop: Callable[[Message], bool]) -> Message:
         receipt = Path(request["receipt"])
         left = Attempt.latest(receipt) if self.is_at_work_on(receipt) else None
-        for number in range(ATTEMPTS):
+        losses, furthest = 0, 0.0
+        while losses < ATTEMPTS:
             if answer := read_receipt(receipt):
                 return answer
-            if left and not number:
-                attempt, job, since = left, None, -math.inf
+            if left:
+                attempt, job, since, left = left, None, -math.inf, None
             else:
                 attempt, job = self._submit(request, timeout)
                 since = time.monotonic()
@@ -51,6 +53,10 @@ class ClusterWorker:
                 self._queue.cancel(job)
             print(f"The job of trial {receipt.stem} ended as {ending}, without a result.", flush=True)
             message = _lost(attempt, ending, receipt)
+            steps = attempt.steps(0) if request.get("step_file") else []
+            reached = max((number_of(step, request["curve"]) or 0.0 for step in steps), default=0.0)
+            losses = 1 if reached > furthest else losses + 1  # A queue that preempts is no fault while it gets on.
+            furthest = max(furthest, reached)
         raise InputError(message)
 
     def _submit(self, request: Message, timeout: float | None) -> tuple[Attempt, str]:
