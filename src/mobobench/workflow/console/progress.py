@@ -1,7 +1,6 @@
 """Showing a study's status: live on a terminal or in a notebook, and as plain lines in a log."""
 
 import atexit
-import html
 import threading
 import time
 from contextlib import suppress
@@ -15,6 +14,7 @@ from rich.text import Text
 from mobobench.core.errors import InputError
 from mobobench.core.words import counted
 from mobobench.report.numbers import duration, number
+from mobobench.workflow.console.notebook_bar import NotebookBar
 from mobobench.workflow.console.status import ProblemStatus, Status
 
 _MAX_PROBLEMS_SHOWN = 6
@@ -89,28 +89,13 @@ class _OnTerminal:
 
 
 class _InNotebook:
-    """An output that is replaced in place. Rich's own needs ipywidgets, which not every front end shows."""
-
     def __init__(self) -> None:
-        from IPython.display import DisplayHandle
-
-        self._handle = DisplayHandle()
-        self._shown = ""
-
-    def start(self) -> None:
-        self._handle.display({"text/plain": ""}, raw=True)
+        self._bar = NotebookBar()
+        self.start, self.stop = self._bar.start, self._bar.stop
 
     def show(self, problems: list[ProblemStatus]) -> None:
         done, left = sum(problem.done for problem in problems), sum(problem.left for problem in problems)
-        lines = [_counts(problems), *map(_ends_of_front, problems)]
-        bar = f'<progress max="{done + left}" value="{done}"></progress>'
-        shown = f'<div class="tex2jax_ignore mathjax_ignore">{bar} {"<br>".join(map(html.escape, lines))}</div>'
-        if shown != self._shown:
-            self._shown = shown
-            self._handle.update({"text/html": shown, "text/plain": "\n".join(lines)}, raw=True)
-
-    def stop(self) -> None:
-        self._handle.update({"text/plain": ""}, raw=True)
+        self._bar.show(done, done + left, [_counts(problems), *map(_ends_of_front, problems)])
 
 
 class Progress:
