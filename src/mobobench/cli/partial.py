@@ -73,7 +73,10 @@ def _comparable_part(study: StudyRecord, runs: Runs) -> StudyRecord:
     methods = [entry for entry in study.methods if entry.name in {method for _, method in pairs}]
     reasons = {(entry.problem, entry.method): entry.reason for entry in study.declined}
     gaps = [(p.name, m.name) for p in problems for m in methods if (p.name, m.name) not in pairs]
-    shown = sum(trial.is_own for pair in pairs for seed in seeds for trial in runs[pair][seed].trials)
+    kept = [runs[pair][seed] for pair in pairs for seed in seeds]
+    ended = [trial for run in kept for trial in (*run.trials, *run.confirmations)]
+    shown = sum(trial.is_own and trial.origin != "confirm" for trial in ended)
+    caution = " Its runs may differ in length, and so any comparison is provisional." if study.compares else ""
     served = [p.name for p in study.problems for m in study.methods if (p.name, m.name) not in reasons]
     planned = len(study.seeds) * sum(study.budget_of(name).evaluations for name in served)
     names = {entry.name for entry in methods}
@@ -84,7 +87,7 @@ def _comparable_part(study: StudyRecord, runs: Runs) -> StudyRecord:
         "declined": [Declined(problem=p, method=m, reason=reasons.get((p, m), "it has not run yet")) for p, m in gaps],
         "baseline": study.baseline if study.baseline in names else None,
         "pairs": [pair for pair in study.pairs or [] if set(pair) <= names] or None,
-        "unfinished": f"This study is unfinished: these results have {shown:,} of up to {planned:,} evaluations. "
-        "Its runs may differ in length, and so any comparison is provisional.",
+        "unfinished": f"This study is unfinished: these results have {shown:,} of up to {planned:,} evaluations."
+        f"{caution}",
     }
     return study.model_copy(update=changes)
