@@ -216,6 +216,17 @@ def test_it_is_read_from_the_source_whether_a_function_resumes(bench, entry, res
     assert bench.spec(use="entry.py:evaluate").resumes == resumes
 
 
+def test_an_installed_function_resumes_and_one_that_hides_its_arguments_is_told(bench, tmp_path_factory, monkeypatch):
+    site = tmp_path_factory.mktemp("site")
+    (site / "their_kit").mkdir()
+    (site / "their_kit" / "__init__.py").write_text("raise SystemExit")
+    (site / "their_kit" / "loop.py").write_text(CODE)
+    monkeypatch.syspath_prepend(site)
+    assert bench.spec(use="their_kit.loop:evaluate").resumes
+    (bench.path / "entry.py").write_text("import train\nevaluate = train.evaluate")
+    assert "no `def` in its file shows that" in bench.train("good", use="entry.py:evaluate").reason
+
+
 def test_a_parameter_may_be_called_resume_from(bench):
     command = {"command": ["true", "{resume_from}"], "parameters": [{"name": "resume_from", "choices": [5, 6]}]}
     spec = bench.spec(use="command", **command)

@@ -199,7 +199,7 @@ def test_starting_afresh_says_how_to_end_the_jobs_that_a_killed_driver_left(clus
 
 
 def test_a_training_goes_on_from_its_checkpoint_after_a_lost_job_and_a_raised_max(cluster, tmp_path):
-    settings = [USUAL, "curve: {name: epoch, max: 9}"]
+    settings = [USUAL, "curve: {name: epoch, max: 9}", "version: 1"]  # Or removing `hold` would repeat a trial.
     search = Search(tmp_path, cluster, *settings, evaluations=1, function="resume", method="random")
     driver = search.start()
     until((tmp_path / "halfway").exists)

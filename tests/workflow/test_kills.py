@@ -87,7 +87,7 @@ def evaluate(parameters, seed, folder, resume_from):
 
 
 def test_a_kill_costs_a_training_or_a_measurement_only_the_epoch_under_way(tmp_path):
-    folder, rng = Counted(tmp_path, evaluations=20, methods=[{"use": "sobol", "stop": "median"}]), random.Random(0)
+    folder, rng = Counted(tmp_path, evaluations=20, methods=[{"use": "sobol", "stop": "asha"}]), random.Random(0)
     (tmp_path / "train.py").write_text(RESUMING)
     folder.edit_problem(
         parameters=PROBLEM["parameters"][:1],

@@ -99,16 +99,16 @@ def test_the_pytorch_example_trains_no_epoch_twice(tmp_path, monkeypatch):
 
 def test_resumptions_that_fail_for_a_fault_of_the_machine_are_tried_again_and_lose_no_step(tmp_path):
     folder = Counted(tmp_path, evaluations=8, methods=["sobol"])
-    (tmp_path / "train.py").write_text(AWAY.format(away=str(tmp_path / "results" / "away")))
+    (tmp_path / "train.py").write_text(AWAY.format(away=str(away := tmp_path / "away")))
     starts = [{"x": x / 10} for x in range(1, 8)]
     folder.edit_problem(
-        parameters=PROBLEM["parameters"][:1], start=starts, aim="front", curve={"name": "epoch", "max": 2}
+        parameters=PROBLEM["parameters"][:1], start=starts, aim="front", version=1, curve={"name": "epoch", "max": 2}
     )
     assert folder.trains() == 8 * 2
-    (folder.results.parent / "away").touch()
+    away.touch()
     folder.edit_problem(curve={"name": "epoch", "max": 3})
     assert "the server is away" in folder.refusal()
     assert [trial.step for trial in trials_of(folder)] == [2] * 8
-    (folder.results.parent / "away").unlink()
+    away.unlink()
     assert folder.trains() == (folder.evaluations()["curve_step"] - 2).sum() >= 7
     assert set(folder.evaluations()["status"]) == {"ok"}

@@ -22,6 +22,8 @@ from mobobench.system.child import described
 from mobobench.system.loading import load_definition
 from mobobench.system.observer.sitecustomize import observe_children_into, observe_into
 
+_HIDDEN = "the function takes resume_from, but no `def` in its file shows that. Call it from one that takes it too"
+
 
 def _failure(error: BaseException) -> dict[str, Any]:
     traceback.print_exception(type(error), error, error.__traceback__)
@@ -73,6 +75,8 @@ def _call(
 ) -> dict[str, Any]:
     parameters, options, takes = request["parameters"], request["options"], further_arguments(function)
     if "resume_from" in takes:
+        if request["curve"] and not request["step_file"]:
+            return {"seconds": 0.0, "error": _HIDDEN}
         options["resume_from"] = request["resume_from"]
     if "folder" in takes:
         options["folder"] = Path(request["folder"])
