@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,5 +52,6 @@ def about_checkpoints(results: Path) -> list[str]:
         lines.append(f"{counted(len(restarts), 'training')} had to repeat steps. The latest: {note}")
     sizes = {folder: size for folder, size in folder_sizes(results).items() if size}
     if sizes:
-        lines.append(f"Checkpoints take {amount(sizes)}. `mobobench clean` shows which of them can go.")
+        command = shlex.join(["mobobench", "clean", str(results)])
+        lines.append(f"Checkpoints take {amount(sizes)}. To see which can go: {command}")
     return lines
