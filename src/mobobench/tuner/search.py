@@ -134,8 +134,9 @@ class TrialOptimizer:
             self._unbilled_seconds += watch.seconds()
 
     def reopen(self, trial: Trial) -> None:
-        """So that the next session evaluates it again."""
-        self._record(trial.reopened())
+        """So that the next session evaluates it again, or goes on with it."""
+        goes_on = self.task.resumes and trial.steps
+        self._record(trial.with_steps(trial.steps, "pending") if goes_on else trial.reopened())
 
     def _record(self, trial: Trial) -> None:
         if self.file:
