@@ -8,6 +8,10 @@ from contextlib import contextmanager
 class InputError(ValueError):
     """Something that the user can mend. The message says what, and how."""
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines, in place of our frames."""
+        return [f"InputError: {self}", *getattr(self, "__notes__", [])]
+
 
 @contextmanager
 def naming(place: object) -> Iterator[None]:

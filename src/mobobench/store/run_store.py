@@ -30,7 +30,7 @@ class RunStore:
         state = log.state()
         if state is None:
             return None
-        ended = [trial for trial in [*problem.history, *log.trials()] if trial.state != "pending"]
+        ended = [trial.last_ended for trial in [*problem.history, *log.trials()] if trial.last_ended]
         ended.sort(key=lambda trial: trial.number)
         trials = [replace(trial, configuration=problem.as_given(trial.configuration)) for trial in ended]
         state.environment = state.environment or provenance.environment(self.results)
