@@ -173,8 +173,8 @@ class Trial:
         return replace(self, state="pending", reports=() if self.steps else self.reports, pauses=())
 
     def can_resume(self, curve: Curve) -> bool:
-        """Not if it ended of its own accord, or made no step when it was last resumed."""
-        if self.step is None or self.step >= curve.max or (self.pauses and self.step == self.pauses[-1].step):
+        """Not if it ended of its own accord, or got no further when it was last resumed."""
+        if self.step is None or self.step >= curve.max or (self.pauses and self.step <= self.pauses[-1].step):
             return False
         return self.state == "stopped" or (self.state == "ok" and self.step == self.max_step)
 

@@ -21,7 +21,7 @@ class Evaluator(Protocol):
         """Seconds on the run's clock."""
 
     def start(self, trial: Trial) -> None:
-        """One that has steps goes on after them, and its cost counts on from theirs."""
+        """One that has steps goes on after them, and its cost counts on from theirs. Or else it is `restarted`."""
 
     def wait(self) -> list[Trial]:
         """At least one that has ended, or that is pending with a further step and waits for `decide`."""

@@ -40,8 +40,6 @@ class TrialOptimizer:
         """It hears of each trial that ends, once that is logged."""
         self.interrupted = list(self.trials.pending)
         """The numbers of trials that an earlier session left pending. They are offered first."""
-        self._restarted: set[int] = set()
-        """The numbers of the resumed trainings under way that have lost their checkpoint."""
         self._start = [task.space.encode(configuration) for configuration in start]
         self.propose_for(task)
         self._unbilled_seconds = 0.0
@@ -101,8 +99,6 @@ class TrialOptimizer:
 
     def tell(self, trial: Trial) -> None:
         """`trial` has ended. Once no more are expected at this moment, call `inform`."""
-        trial = self._with_its_loss(trial, trial.pauses != () and (trial.step or 0.0) < trial.pauses[-1].step)
-        self._restarted.discard(trial.number)
         self._record(replace(trial, known_from=self.trials.last_batch + 1))
         if trial.number in self.interrupted:
             self.interrupted.remove(trial.number)
@@ -111,14 +107,8 @@ class TrialOptimizer:
     def should_stop(self, trial: Trial) -> bool:
         """`trial` is pending, and has reported a further step."""
         search = self._search = self._search or self._begin_search()
-        is_catching_up = trial.pauses != () and (trial.step or 0.0) <= trial.pauses[-1].step
-        self.trials.note_progress(self._with_its_loss(trial, is_catching_up))
-        if (
-            is_catching_up
-            or not self.task.curve
-            or trial.step == self.task.curve.max
-            or not self.trials.is_inside(trial)
-        ):
+        self.trials.note_progress(trial)
+        if not self.task.curve or trial.step == self.task.curve.max or not self.trials.is_inside(trial):
             return False
         if trial.origin in ("start", "repeat"):  # The baseline of the pick, or a row that stands for a whole training.
             return False
@@ -146,12 +136,6 @@ class TrialOptimizer:
     @property
     def _max_step(self) -> float | None:
         return self.task.curve.max if self.task.curve and self.task.resumes else None
-
-    def _with_its_loss(self, trial: Trial, has_gone_back: bool) -> Trial:
-        """An evaluator shows a lost checkpoint only by the steps that it reports."""
-        if has_gone_back:
-            self._restarted.add(trial.number)
-        return trial.restarted() if trial.number in self._restarted else trial
 
     def _resume(self, trial: Trial, batch: int = 0, seconds: float = 0.0) -> Trial:
         seconds += trial.optimizer_seconds
