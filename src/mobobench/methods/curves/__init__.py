@@ -1,1 +1,1 @@
-"""Stopping trainings early."""
+"""Stopping trainings early, and resuming them."""

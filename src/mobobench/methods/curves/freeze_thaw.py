@@ -1,4 +1,4 @@
-"""`occam` where a stopped training can go on (freeze-thaw: Swersky et al. 2014).
+"""`occam` where a stopped training can go on: freeze-thaw.
 
 Starts and resumptions are valued as in `search.py`, and compete. Since a stop can be undone, the design is short.
 """
@@ -97,7 +97,7 @@ class FreezeThaw(CurveSearch):
         return np.vstack(points), self._worths_at(outlook, np.vstack(points), np.array(done))
 
     def _share_to_go_on(self, trials: Trials, trial: Trial) -> float:
-        if self._pauses.get(trial.number, 0) != len(trial.pauses):  # A higher `curve.max` has resumed it.
+        if self._pauses.get(trial.number, 0) != len(trial.pauses):  # Not its choice, as after a higher `curve.max`.
             return 0.0
         if len(trial.steps) < 2:  # One step shows no slope.
             return 0.0

@@ -94,12 +94,8 @@ class CurveSearch(Method):
 
     def should_stop(self, trials: Trials, trial: Trial) -> bool:
         step, before = trial.step or 0.0, (trial.steps[-2].step or 0.0) if len(trial.steps) > 1 else 0.0
-        if (
-            trial.origin == "design" and not trial.pauses
-        ):  # Its lengths spread evenly on a log scale, so that the model sees all.
-            first, share = next((one.step for one in trial.steps if one.step), self._last), (trial.number - 1) * _GOLDEN
-            longest = self._last * (first / self._last) ** (1 - self.design_reach)
-            return step >= longest * (first / longest) ** (share % 1)
+        if trial.origin == "design" and not trial.pauses:
+            return step >= self._design_length(trial)
         outlook, share = self._outlook, self._share_to_go_on(trials, trial)
         if not (outlook and share):
             return False
@@ -119,7 +115,14 @@ class CurveSearch(Method):
         worth = self._worths(acquisition, np.stack(predictions, axis=1), ahead, step).max()
         return bool(worth < share * outlook.start_worth)
 
+    def _design_length(self, trial: Trial) -> float:
+        """They spread evenly on a log scale, so that the model sees all."""
+        first, share = next((one.step for one in trial.steps if one.step), self._last), (trial.number - 1) * _GOLDEN
+        longest = self._last * (first / self._last) ** (1 - self.design_reach)
+        return float(longest * (first / longest) ** (share % 1))
+
     def _share_to_go_on(self, trials: Trials, trial: Trial) -> float:
+        """Of the last start's worth."""
         return _SHARE
 
     def _ahead(self, done: float) -> Array:
