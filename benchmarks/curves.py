@@ -30,10 +30,10 @@ from mobobench.methods.registry import METHODS
 from mobobench.problems.aimed import AimedJob, with_aimed_job
 from mobobench.problems.base import Benchmark
 from mobobench.problems.functions.base import Formula, _Function
-from mobobench.report.tables.families import FLOOR
 from publication.claims.evidence import estimate
 
 DEVELOPMENT, HELD_OUT = (167152, 167185), (34539, 168330)
+FOR_THE_AIM = (7593, 126026, 189354)
 OBJECTIVES = (Objective(name="loss"), Objective(name="cost", scale="log"))
 SHARES = np.geomspace(0.01, 1, 200)
 
@@ -184,32 +184,28 @@ def resuming(quick: bool) -> None:
     _compare("Slow starters", [slow_starters()], ways[:2], seeds)
 
 
-def _by_count(task: int, aimed: bool, seed: int) -> list[list[float]]:
-    """With resuming and without: the score at the end, that at the earlier of the two ends, and the time taken."""
-    found = case(f"yahpo/lcbench/{task}", curve=True, aim="cheapest" if aimed else None)
-    job, plain = AimedJob.of(found.spec, found.problem), found.task(seed, Budget(60, 10))
-    asked = replace(with_aimed_job(plain, job), curve=found.spec.full_curve)
+def _overpays(task: int, seed: int) -> list[list[float]]:
+    """With resuming and without: at the end, at the earlier of the two ends, and the time taken."""
+    found = case(f"yahpo/lcbench/{task}", curve=True, aim="cheapest")
+    job = AimedJob.of(found.spec, found.problem)
+    asked = replace(with_aimed_job(found.task(seed, Budget(60, 10)), job), curve=found.spec.full_curve)
     runs = [simulate(found.problem, WAYS["occam"], replace(asked, resumes=resumes)) for resumes in (True, False)]
     ends = [max(trial.ended for trial in trials) for trials in runs]
 
-    def score(trials: list[Trial], seconds: float) -> float:
+    def overpay(trials: list[Trial], seconds: float) -> float:
         times, values = _in_order(trials)
-        values = values[times <= seconds]
-        if not job:
-            return found.regret_of(values) + FLOOR
         is_acceptable = (values <= job.aim.bars(np.array(job.start_values))).all(axis=1)
-        return values[is_acceptable, 1].min() / job.best_values[1]
+        return values[is_acceptable & (times <= seconds), 1].min() / job.best_values[1]
 
-    return [[score(trials, end), score(trials, min(ends)), end] for trials, end in zip(runs, ends, strict=True)]
+    return [[overpay(trials, end), overpay(trials, min(ends)), end] for trials, end in zip(runs, ends, strict=True)]
 
 
-def resuming_by_count(quick: bool, tasks: tuple[int, ...] = HELD_OUT, seeds: range = range(12)) -> None:
-    """A budget of 60 evaluations, and none of time."""
-    print_header("Resuming, as a share of not resuming", "Score", "At the end", "At the same time", "Training time")
-    for name, aimed in (("regret", False), ("overpay", True)):
-        logs = np.log([[_by_count(task, aimed, seed) for task in tasks] for seed in seeds[: 2 if quick else None]])
-        ratios = (logs[:, :, 0] - logs[:, :, 1]).mean(axis=1)
-        print_row(name, *(f"{estimate(lambda own: np.exp(own.mean()), column):.2f}" for column in ratios.T))
+def aimed_resuming(quick: bool) -> None:
+    """With 60 evaluations, on tasks that had no part in developing it."""
+    print_header("Resuming, as a share of not resuming", "Overpay", "Overpay at the same time", "Training time")
+    logs = np.log([[_overpays(task, seed) for task in FOR_THE_AIM] for seed in range(2 if quick else 8)])
+    ratios = (logs[:, :, 0] - logs[:, :, 1]).mean(axis=1)
+    print_row(*(f"{estimate(lambda own: np.exp(own.mean()), column):.2f}" for column in ratios.T))
 
 
 def deciding(quick: bool) -> None:

@@ -8,7 +8,7 @@ from mobobench.core.budget import INITIAL, Budget
 from mobobench.core.task import Task
 from mobobench.methods.base import Method
 from mobobench.methods.composition import Composition
-from mobobench.methods.curves.freeze_thaw import FreezeThaw
+from mobobench.methods.curves.freeze_thaw import FreezeThaw, FrontFreezeThaw
 from mobobench.methods.curves.search import CurveSearch
 from mobobench.methods.gp import GpSpec
 from mobobench.methods.occam_aimed import compose_aimed
@@ -54,8 +54,11 @@ class Occam(GpSpec):
     def start(self, task: Task) -> Method:
         if not task.curve or self.stop != "own":
             return super().start(task)
-        search, recipe = (FreezeThaw, ON_RESUMED_CURVES) if task.resumes else (CurveSearch, ON_CURVES)
-        return search(task, compose_aimed if task.aim else partial(compose, recipe))
+        if task.aim:
+            return (FreezeThaw if task.resumes else CurveSearch)(task, compose_aimed)
+        if task.resumes:
+            return FrontFreezeThaw(task, partial(compose, ON_RESUMED_CURVES))
+        return CurveSearch(task, partial(compose, ON_CURVES))
 
     def compose(self, task: Task) -> Composition:
         if task.aim:

@@ -1,6 +1,6 @@
 """`occam` where a stopped training can go on: freeze-thaw.
 
-Starts and resumptions are valued as in `search.py`, and compete. Since a stop can be undone, the design is short.
+Starts and resumptions are valued as in `search.py`, and compete.
 """
 
 from collections.abc import Callable
@@ -27,8 +27,6 @@ _WITH_NO_START_LEFT = 0.25
 
 class FreezeThaw(CurveSearch):
     resumes = True
-    rows_kind = PlannedRows
-    design_reach = 0.5
 
     def __init__(self, task: Task, compose: Callable[[Task], Composition]) -> None:
         super().__init__(task, compose)
@@ -99,9 +97,23 @@ class FreezeThaw(CurveSearch):
     def _share_to_go_on(self, trials: Trials, trial: Trial) -> float:
         if self._pauses.get(trial.number, 0) != len(trial.pauses):  # Not its choice, as after a higher `curve.max`.
             return 0.0
+        return super()._share_to_go_on(trials, trial)
+
+
+class FrontFreezeThaw(FreezeThaw):
+    """For the whole front: a short design, and each training heads for the step for which it was chosen.
+
+    With an aim, that step is mostly the last, and heading for it took 40% more time.
+    """
+
+    rows_kind = PlannedRows
+    design_reach = 0.5
+
+    def _share_to_go_on(self, trials: Trials, trial: Trial) -> float:
+        share = super()._share_to_go_on(trials, trial)
         if len(trial.steps) < 2:  # One step shows no slope.
             return 0.0
         way = (trial.step or 0.0) / self._planned.get(trials.point(trial).tobytes(), self._last)
         if way >= 1 - 1e-9:
-            return super()._share_to_go_on(trials, trial)
-        return _SHARE_WITHIN_PLAN if way >= _GRACE else 0.0
+            return share
+        return min(share, _SHARE_WITHIN_PLAN) if way >= _GRACE else 0.0
