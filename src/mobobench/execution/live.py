@@ -7,10 +7,10 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from queue import LifoQueue, SimpleQueue
+from queue import Empty, LifoQueue, SimpleQueue
 from typing import Self
 
 from mobobench.core.trial import MEASURED_AGAIN, Trial
@@ -117,7 +117,10 @@ class LiveEvaluator:
         self._verdicts[trial.number].put(stop)
 
     def wait(self) -> list[Trial]:
-        news = [self._news.get()]
+        news: list[Future[Trial] | Trial] = []
+        while not news:
+            with suppress(Empty):  # A Ctrl-C that comes just as a wait begins is only noticed when that ends.
+                news.append(self._news.get(timeout=0.5))
         news += [self._news.get() for _ in range(self._news.qsize())]
         done = [item for item in news if isinstance(item, Future)]
         broken = [future for future in done if future.exception()]
