@@ -27,7 +27,7 @@ _SIZES = ("font.size", "xtick.labelsize", "ytick.labelsize")
 def plot(problem: ProblemResults, found: TradeOffs, marks: list[Mark]) -> bytes:
     """A PNG of the first objective against the second, or against the trial's number."""
     with matplotlib.style.context(["default", SETTINGS, dict.fromkeys(_INKED, _INK), dict.fromkeys(_SIZES, 9)]):
-        figure = Figure(figsize=np.divide(SIZE, 100), layout="constrained")
+        figure = Figure(figsize=(SIZE[0] / 100, SIZE[1] / 100), layout="constrained")
         _draw(figure.add_subplot(), problem, found, marks)
         content = io.BytesIO()
         figure.savefig(content, format="png", transparent=True)
