@@ -1,6 +1,7 @@
 """Reproducible comparisons of multi-objective Bayesian optimizers.
 
-`tune`, `Optimizer`, `OptunaSampler` and `Brief` are the Python interface. All else may change between releases.
+`tune`, `OccamSearchCV`, `Optimizer`, `OptunaSampler` and `Brief` are the Python interface. All else may change between
+releases.
 """
 
 import importlib
@@ -9,16 +10,18 @@ from typing import TYPE_CHECKING, Any
 from mobobench.core.version import __version__
 
 if TYPE_CHECKING:
+    from mobobench.api.search_cv.estimator import OccamSearchCV
     from mobobench.api.tune import tune
     from mobobench.methods.plug_ins.contract import Brief
     from mobobench.tuner.optimizer import Optimizer
     from mobobench.tuner.sampler.sampler import OptunaSampler as OptunaSampler
 
 # `import *` must work without Optuna, so the sampler is not listed.
-__all__ = ["Brief", "Optimizer", "__version__", "tune"]
+__all__ = ["Brief", "OccamSearchCV", "Optimizer", "__version__", "tune"]
 
 _HOMES = {
     "Brief": "mobobench.methods.plug_ins.contract",
+    "OccamSearchCV": "mobobench.api.search_cv.estimator",
     "Optimizer": "mobobench.tuner.optimizer",
     "OptunaSampler": "mobobench.tuner.sampler.sampler",
     "tune": "mobobench.api.tune",

@@ -1,0 +1,1 @@
+"""`OccamSearchCV`: the tuner behind the interface of scikit-learn's searches."""

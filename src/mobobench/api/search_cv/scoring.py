@@ -1,0 +1,48 @@
+"""`scoring` and `refit`: the scores that are measured, and the one that is kept within the tolerance."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.metrics import check_scoring
+
+from mobobench.api.search_cv.fitting import SCORE
+from mobobench.core.errors import InputError
+
+
+class Scoring:
+    def __init__(self, estimator: Any, scoring: Any, refit: Any) -> None:
+        if not isinstance(refit, bool | np.bool_ | str):
+            raise InputError(
+                "refit takes True, False or the name of a score. The tolerance and the cost make the pick."
+            )
+        self.scorer = check_scoring(estimator, scoring)
+        self.scorers = self.scorer
+        """As `scorer_` has them."""
+        self._refit, self._classifies = refit, is_classifier(estimator)
+        self.name = scoring if isinstance(scoring, str) else refit if isinstance(refit, str) and scoring else SCORE
+        """Of the kept one, in the answer."""
+        if isinstance(scoring, list | tuple | set | dict):
+            named = scoring if isinstance(scoring, dict) else {name: name for name in scoring}
+            self.scorers = {name: check_scoring(estimator, one) for name, one in named.items()}
+            self.name = self.key(named)
+            scoring = named[self.name]
+        self.needs_every_class = self._classifies and scoring not in (None, "accuracy")
+
+    def key(self, scores: Mapping[str, Any]) -> str:
+        """Of the kept one. A function's names are known only once it has been called."""
+        if self._refit in scores:
+            return self._refit
+        if self._refit and len(scores) > 1:
+            raise InputError(f"There are several scores, so refit must name the one to keep: {', '.join(scores)}.")
+        return next(iter(scores))
+
+    def kept(self, scores: Mapping[str, float]) -> float:
+        return scores[self.key(scores)]
+
+    def grain(self, class_counts: list[int]) -> float:
+        """How far one row of n can move the score, times n. A score by class gives rare rows more weight."""
+        if not self.needs_every_class:
+            return float(self._classifies)
+        return float(np.mean(class_counts) / min(class_counts))

@@ -1,0 +1,210 @@
+"""One `fit`: the search by cross-validation, and then the check. What has ended is kept in a `Progress`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.utils.parallel import Parallel, delayed
+
+from mobobench.api.callbacks import Evaluation
+from mobobench.api.search_cv.candidates import Candidates
+from mobobench.api.search_cv.fitting import Fit, Fitter
+from mobobench.api.search_cv.held_out import FEWEST_FOLDS, MOST_FOLDS, Division, Rows, Split
+from mobobench.api.search_cv.scoring import Scoring
+from mobobench.api.search_cv.shortlist import shortlist
+from mobobench.core.aim import Aim
+from mobobench.core.basis import Basis
+from mobobench.core.budget import INITIAL, Budget
+from mobobench.core.errors import InputError
+from mobobench.core.objectives import Objective
+from mobobench.core.task import Task
+from mobobench.core.trial import Trial
+from mobobench.core.trials import Trials
+from mobobench.methods.occam import Occam
+from mobobench.tuner.confirmation import other_seed
+from mobobench.tuner.search import TrialOptimizer
+from mobobench.tuner.shortlist import baseline_of
+from mobobench.tuner.verdict import Outcome, level_of
+
+METHOD = Occam(use="occam", name="occam")
+_MOST_CHECKED = 4
+"""Models, with the start. The check has at most a third of the fits."""
+
+
+@dataclass
+class Progress:
+    seed: int
+    class_counts: list[int]
+    division: Division
+    trials: int
+    checked: int
+    """How many models the search and the check may fit, each with the start."""
+    records: list[Trial] = field(default_factory=list)
+    measurements: dict[tuple[int, int], Trial] = field(default_factory=dict)
+    """By the trial's number and the fold."""
+    fits: dict[tuple[int, int], Fit] = field(default_factory=dict)
+    """By the trial's number and the split. The check's folds follow the search's splits."""
+    is_finished: bool = False
+
+    @classmethod
+    def planned(cls, rows: Rows, n_iter: int, seed: int) -> "Progress":
+        """Within the fits that `RandomizedSearchCV` makes."""
+        fits = n_iter * len(rows.splits)
+        folds = min(MOST_FOLDS, fits // 3 // 2)
+        division = rows.divided(max(folds, FEWEST_FOLDS), np.random.default_rng(seed))
+        if division.check and folds < FEWEST_FOLDS:
+            needed = -(-3 * 2 * FEWEST_FOLDS // len(rows.splits))
+            division = Division(rows.splits, why_unchecked=f"n_iter leaves no fits for a check. That takes {needed}.")
+        checked = min(_MOST_CHECKED, fits // 3 // len(division.check)) if division.check else 0
+        trials = min(n_iter, (fits - checked * len(division.check)) // len(division.search))
+        return cls(seed, np.bincount(rows.classes).tolist(), division, max(1, trials), checked)
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Nothing is worth going on from."""
+        return all(fit.error for fit in self.fits.values())
+
+    def fits_of(self, trial: Trial) -> list[Fit]:
+        return [self.fits[trial.number, place] for place in range(len(self.division.search))]
+
+
+@dataclass
+class Search:
+    candidates: Candidates
+    fitter: Fitter
+    scoring: Scoring
+    objectives: tuple[Objective, Objective]
+    level: float
+    progress: Progress
+    on_end: Callable[[Evaluation], None]
+
+    def __post_init__(self) -> None:
+        self._aim = Aim(self.objectives, self.candidates.start)
+        budget = Budget(max(self.progress.trials, INITIAL + 1), INITIAL)
+        self._task = Task(self.candidates.space, self.objectives, budget, self.progress.seed, aim=self._aim)
+
+    @property
+    def trials(self) -> Trials:
+        return Trials(self._task, self.progress.records)
+
+    def run(self, n_jobs: int | None, pre_dispatch: Any) -> None:
+        self._workers = joblib.effective_n_jobs(n_jobs)
+        with Parallel(n_jobs=n_jobs, pre_dispatch=pre_dispatch) as self._parallel:
+            self._search()
+            self._check()
+        self.progress.is_finished = True
+
+    def _search(self) -> None:
+        progress = self.progress
+        optimizer = TrialOptimizer(self._task, METHOD, progress.records, self.candidates.nearest)
+        at_once = max(1, self._workers // len(progress.division.search))
+        try:
+            if not progress.records:
+                self._cross_validate([Trial(1, self.candidates.start, "start")], optimizer)
+            while asked := optimizer.ask(min(at_once, progress.trials - optimizer.trials.ended_count)):
+                self._cross_validate(asked, optimizer)
+        finally:
+            progress.records = optimizer.trials.records
+
+    def _cross_validate(self, trials: list[Trial], optimizer: TrialOptimizer) -> None:
+        splits = list(enumerate(self.progress.division.search))
+        self._fit([(trial, place, split) for trial in trials for place, split in splits])
+        for trial in trials:
+            fits = self.progress.fits_of(trial)
+            if trial.number == 1 and all(fit.scores and fit.error for fit in fits) and not self.fitter.scores_training:
+                raise InputError(f"The estimator was fitted, but {fits[0].error}")
+            ended = self._ended(trial, fits)
+            optimizer.tell(ended)
+            self._announce(ended)
+        optimizer.inform()
+
+    def _check(self) -> None:
+        """Candidates are tested in a fixed order, and fitted only while that can change the answer."""
+        progress, trials = self.progress, self.trials
+        baseline = baseline_of(self._task, trials, self._aim)
+        if not (progress.checked and baseline):
+            return
+        by_split = {
+            trial.number: np.array([self.scoring.kept(fit.scores) for fit in progress.fits_of(trial)])
+            for trial in trials
+            if trial.has_result
+        }
+        aim = replace(self._aim, basis=self.basis)
+        models = shortlist(self._task, trials, trials[baseline.number], by_split, progress.division, aim.basis.grain)
+        measured: list[Trial] = []
+        for model in models[: progress.checked - 1]:
+            measured = measured or self._measure(baseline)
+            measured += self._measure(replace(model, origin="check"))
+            outcome = Outcome.of(measured, aim, (), level_of(0, self.level))
+            if outcome.answer and len(outcome.held) < len(outcome.findings):
+                return
+
+    def _measure(self, model: Trial) -> list[Trial]:
+        """Each fold has its own seed, so that the luck of a training is part of the spread."""
+        progress = self.progress
+        folds = dict(enumerate(progress.division.check, start=len(progress.division.search)))
+        size = progress.checked * len(folds)
+        blank = Trial(model.number, model.configuration, model.origin, batch=1, known_from=size)
+        again = {place: replace(blank, seed=other_seed(progress.seed, place) % 2**31) for place in folds}
+        self._fit([(again[place], place, fold) for place, fold in folds.items()])
+        for place, trial in again.items():
+            if (key := (model.number, place)) not in progress.measurements:
+                progress.measurements[key] = self._ended(trial, [progress.fits[key]])
+                self._announce(progress.measurements[key])
+        return [progress.measurements[model.number, place] for place in folds]
+
+    def _fit(self, jobs: Sequence[tuple[Trial, int, Split]]) -> None:
+        """In rounds of one fit for each worker. Between them all is kept, and no fit disturbs a timing."""
+        fits = self.progress.fits
+        jobs = [job for job in jobs if (job[0].number, job[1]) not in fits]
+        for first in range(0, len(jobs), self._workers):
+            now = jobs[first : first + self._workers]
+            results = self._parallel(
+                delayed(self.fitter.fit)(self.candidates.estimator(trial.configuration, trial.seed), split)
+                for trial, _, split in now
+            )
+            for (trial, place, split), (fit, model) in zip(now, results, strict=True):
+                fits[trial.number, place] = fit if model is None else self.fitter.with_cost(fit, model, split)
+
+    def _ended(self, trial: Trial, fits: list[Fit]) -> Trial:
+        seconds = sum(fit.fit_time + fit.score_time for fit in fits)
+        if error := next((fit.error for fit in fits if fit.error), ""):
+            return trial.failed(error, seconds)
+        score, cost = self.objectives
+        values = {score.name: np.mean([self.scoring.kept(fit.scores) for fit in fits])}
+        values[cost.name] = np.mean([fit.cost for fit in fits])
+        return trial.returned(values, self.objectives, seconds)
+
+    def _announce(self, trial: Trial) -> None:
+        seed = self.progress.seed if trial.seed is None else trial.seed
+        parameters = self.candidates.parameters(trial.configuration)
+        about = {"status": trial.state, "reason": trial.reason, "origin": trial.origin, "seconds": trial.cost}
+        self.on_end(Evaluation(trial.number, parameters, trial.values, seed=seed, step=None, folder=None, **about))
+
+    @property
+    def basis(self) -> Basis:
+        progress, division = self.progress, self.progress.division
+        why = division.why_unchecked or "No cheaper model came close enough to be checked."
+        if progress.measurements:
+            why = "Only other models were measured again."
+        coverage = (
+            f"The folds hold {division.held_out:,} rows that the search never saw. This covers the settings, on "
+            "average over trainings, on new rows like those."
+        )
+        why = why if progress.is_finished else "The search was interrupted."
+        return Basis("fold", "held-out fold", coverage, why, self.fitter.rows, self._grain)
+
+    @property
+    def _grain(self) -> float:
+        folds = self.progress.division.check
+        if not folds:
+            return 0.0
+        # A score in percent moves further, and so does one of few heavy rows.
+        scale = max([1.0, *(trial.values.get(self.objectives[0].name, 0) for trial in self.progress.records)])
+        weights = self.fitter.score_params.get("sample_weight")
+        if weights is not None:
+            scale *= np.mean(np.square(weights)) / np.mean(weights) ** 2
+        scale *= self.scoring.grain(self.progress.class_counts)
+        return float(scale * np.mean([1 / len(test) for _, test in folds]))
