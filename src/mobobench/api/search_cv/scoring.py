@@ -20,7 +20,7 @@ class Scoring:
         self.scorer = check_scoring(estimator, scoring)
         self.scorers = self.scorer
         """As `scorer_` has them."""
-        self._refit, self._classifies = refit, is_classifier(estimator)
+        self._refit = refit
         self.name = scoring if isinstance(scoring, str) else refit if isinstance(refit, str) and scoring else SCORE
         """Of the kept one, in the answer."""
         if isinstance(scoring, list | tuple | set | dict):
@@ -28,7 +28,7 @@ class Scoring:
             self.scorers = {name: check_scoring(estimator, one) for name, one in named.items()}
             self.name = self.key(named)
             scoring = named[self.name]
-        self.needs_every_class = self._classifies and scoring not in (None, "accuracy")
+        self.needs_every_class = is_classifier(estimator) and scoring not in (None, "accuracy")
 
     def key(self, scores: Mapping[str, Any]) -> str:
         """Of the kept one. A function's names are known only once it has been called."""
@@ -41,8 +41,11 @@ class Scoring:
     def kept(self, scores: Mapping[str, float]) -> float:
         return scores[self.key(scores)]
 
-    def grain(self, class_counts: list[int]) -> float:
-        """How far one row of n can move the score, times n. A score by class gives rare rows more weight."""
-        if not self.needs_every_class:
-            return float(self._classifies)
-        return float(np.mean(class_counts) / min(class_counts))
+    def weight_of_a_row(self, class_counts: list[int], best: float, sample_weight: Any) -> float:
+        """How far one of n rows can move a classifier's score, times n. For accuracy that is 1."""
+        weight = max(1.0, best)  # It may be in percent.
+        if self.needs_every_class:
+            weight *= np.mean(class_counts) / min(class_counts)
+        if sample_weight is not None:
+            weight *= np.mean(np.square(sample_weight)) / np.mean(sample_weight) ** 2
+        return float(weight)

@@ -12,6 +12,7 @@ from mobobench.api.callbacks import Evaluation
 from mobobench.api.search_cv.candidates import Candidates
 from mobobench.api.search_cv.fitting import Fit, Fitter
 from mobobench.api.search_cv.held_out import FEWEST_FOLDS, MOST_FOLDS, Division, Rows, Split
+from mobobench.api.search_cv.noise import Noise
 from mobobench.api.search_cv.scoring import Scoring
 from mobobench.api.search_cv.shortlist import shortlist
 from mobobench.core.aim import Aim
@@ -37,6 +38,7 @@ _MOST_CHECKED = 4
 class Progress:
     seed: int
     class_counts: list[int]
+    """Empty unless each row is right or wrong by itself: it has a class, and no group."""
     division: Division
     trials: int
     checked: int
@@ -46,6 +48,7 @@ class Progress:
     """By the trial's number and the fold."""
     fits: dict[tuple[int, int], Fit] = field(default_factory=dict)
     """By the trial's number and the split. The check's folds follow the search's splits."""
+    grain: float = 0.0
     is_finished: bool = False
 
     @classmethod
@@ -59,7 +62,8 @@ class Progress:
             division = Division(rows.splits, why_unchecked=f"n_iter leaves no fits for a check. That takes {needed}.")
         checked = min(_MOST_CHECKED, fits // 3 // len(division.check)) if division.check else 0
         trials = min(n_iter, (fits - checked * len(division.check)) // len(division.search))
-        return cls(seed, np.bincount(rows.classes).tolist(), division, max(1, trials), checked)
+        is_simple = rows.classes.any() and rows.units.max() + 1 == len(rows.units)
+        return cls(seed, np.bincount(rows.classes).tolist() if is_simple else [], division, max(1, trials), checked)
 
     @property
     def is_hopeless(self) -> bool:
@@ -126,20 +130,28 @@ class Search:
         baseline = baseline_of(self._task, trials, self._aim)
         if not (progress.checked and baseline):
             return
-        by_split = {
-            trial.number: np.array([self.scoring.kept(fit.scores) for fit in progress.fits_of(trial)])
-            for trial in trials
-            if trial.has_result
-        }
+        if not any(trial.has_result and trial.number != baseline.number for trial in trials):
+            return
+        noise = self._noise(trials, trials[baseline.number])
+        progress.grain = noise.grain
         aim = replace(self._aim, basis=self.basis)
-        models = shortlist(self._task, trials, trials[baseline.number], by_split, progress.division, aim.basis.grain)
         measured: list[Trial] = []
-        for model in models[: progress.checked - 1]:
+        for model in shortlist(self._task, trials, trials[baseline.number], noise, progress.checked - 1):
             measured = measured or self._measure(baseline)
             measured += self._measure(replace(model, origin="check"))
             outcome = Outcome.of(measured, aim, (), level_of(0, self.level))
             if outcome.answer and len(outcome.held) < len(outcome.findings):
                 return
+
+    def _noise(self, trials: Trials, baseline: Trial) -> Noise:
+        progress, score = self.progress, self.objectives[0]
+        others = [trial for trial in trials if trial.has_result and trial.number != baseline.number]
+        scores = np.array([[self.scoring.kept(fit.scores) for fit in progress.fits_of(t)] for t in [baseline, *others]])
+        weight = None
+        if progress.class_counts:
+            sample_weight = self.fitter.score_params.get("sample_weight")
+            weight = self.scoring.weight_of_a_row(progress.class_counts, scores.max(), sample_weight)
+        return Noise.of(scores[0] - scores[1:], score.allowance(baseline.values[score.name]), progress.division, weight)
 
     def _measure(self, model: Trial) -> list[Trial]:
         """Each fold has its own seed, so that the luck of a training is part of the spread."""
@@ -194,17 +206,4 @@ class Search:
             "average over trainings, on new rows like those."
         )
         why = why if progress.is_finished else "The search was interrupted."
-        return Basis("fold", "held-out fold", coverage, why, self.fitter.rows, self._grain)
-
-    @property
-    def _grain(self) -> float:
-        folds = self.progress.division.check
-        if not folds:
-            return 0.0
-        # A score in percent moves further, and so does one of few heavy rows.
-        scale = max([1.0, *(trial.values.get(self.objectives[0].name, 0) for trial in self.progress.records)])
-        weights = self.fitter.score_params.get("sample_weight")
-        if weights is not None:
-            scale *= np.mean(np.square(weights)) / np.mean(weights) ** 2
-        scale *= self.scoring.grain(self.progress.class_counts)
-        return float(scale * np.mean([1 / len(test) for _, test in folds]))
+        return Basis("fold", "held-out fold", coverage, why, self.fitter.rows, progress.grain)

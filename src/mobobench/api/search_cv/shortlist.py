@@ -1,15 +1,13 @@
 """The models that the check measures, chosen from the search's rows alone.
 
 As in `tuner/shortlist.py`, a GP takes the luck out of the scores. But the held-out rows may be too few for any model to
-pass, and the pick should then still be a good one. So being within the tolerance counts as much as being shown to be.
+pass. The first is then the pick, so it is chosen for being within the tolerance, as well as for being shown to be.
 """
-
-from collections.abc import Mapping
 
 import numpy as np
 from scipy.special import ndtr
 
-from mobobench.api.search_cv.held_out import Division
+from mobobench.api.search_cv.noise import Noise
 from mobobench.bayes.surrogate.fit import fit
 from mobobench.bayes.surrogate.gp import GaussianProcess
 from mobobench.core.arrays import Array
@@ -17,51 +15,47 @@ from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.trials import Trials
 from mobobench.methods.occam_aimed import Targets, kernel_of
-from mobobench.tuner.shortlist import best_sequence
 
 _DRAWS, _MOST_ROWS = 512, 800
-_WORTH_OF_A_PASS, _LEAST_SAVING = 2.0, 0.05
+_WORTH_OF_BEING_WITHIN, _WORTH_OF_A_PASS, _LEAST_SAVING = 2.0, 1.0, 0.05
 """In log cost."""
 
 
-def shortlist(
-    task: Task, trials: Trials, baseline: Trial, by_split: Mapping[int, Array], division: Division, grain: float
-) -> list[Trial]:
-    """From the safest to the cheapest. `by_split` has the scores of each trial that succeeded, by its number."""
+def shortlist(task: Task, trials: Trials, baseline: Trial, noise: Noise, most: int) -> list[Trial]:
+    """From the safest to the cheapest."""
     assert task.aim
     score = task.objectives[0]
     models = [trial for trial in trials if trial.has_result and trials.is_inside(trial)]
-    if not models:
-        return []
-    own = baseline.values[score.name]
-    bar = own - score.allowance(own)
-    models = sorted(models, key=lambda model: -model.values[score.name])
-    models = models[:: 1 + len(models) // _MOST_ROWS]
-    scores, costs = (np.array([model.values[o.name] for model in [*models, baseline]]) for o in task.objectives)
-    log_costs = task.aim.log_cost(np.column_stack([scores, costs]))
-    savings, scores = log_costs[-1] - log_costs[:-1], scores[:-1]
+    models = sorted(models, key=lambda model: -model.values[score.name])[:: 1 + len(models) // _MOST_ROWS]
+    values = np.array([[model.values[o.name] for o in task.objectives] for model in [*models, baseline]])
+    log_costs = task.aim.log_cost(values)
+    scores, savings = values[:-1, 0], log_costs[-1] - log_costs[:-1]
     choices = np.flatnonzero(savings >= _LEAST_SAVING)
     if not len(choices):
         return []
-    choices = choices[np.argsort(savings[choices], kind="stable")]
-
-    # What one row adds to the variance of a difference, among the better models.
-    differences = np.array([by_split[model.number] - by_split[baseline.number] for model in models])
-    tested = np.concatenate([test for _, test in division.search])
-    near = differences[: max(3, len(models) // 2)]
-    variance = np.median(near.var(axis=1, ddof=1)) * len(tested) / near.shape[1] if near.shape[1] > 1 else 0.0
-    searched, checked = np.sqrt(variance / np.array([len(np.unique(tested)), division.held_out])) + 1e-12
-
-    rng = task.rng("shortlist")
+    rng, bar = task.rng("shortlist"), values[-1, 0] - score.allowance(values[-1, 0])
     room = _draws(task, trials, models, scores, rng)[:, choices] - bar
-    room += rng.normal(0, searched, (_DRAWS, 1))  # All share the luck of these rows, and of the baseline on them.
-    margin = max(2 * checked, 4 * grain / len(division.check))
-    chances = ((room >= 0) + ndtr((room - margin) / checked)) / 2
-    sequence = choices[best_sequence(chances, _WORTH_OF_A_PASS + savings[choices], first=2)]
-    if not len(sequence):  # Without a check, such a model would be picked on its score alone.
-        sequence = choices[scores[choices] >= bar][-1:]
-    is_step = np.diff(savings[sequence], prepend=0) >= _LEAST_SAVING
-    return [models[place] for place in sequence[is_step]]
+    room += rng.normal(0, noise.in_search, (_DRAWS, 1))  # All share the luck of these rows, and the baseline's.
+    if not ((room >= 0).any() or (scores[choices] >= bar).any()):
+        return []
+    passes = ndtr((room - noise.margin) / noise.in_check)
+    return [models[choices[place]] for place in _sequence(room >= 0, passes, savings[choices], most)]
+
+
+def _sequence(is_within: Array, passes: Array, savings: Array, most: int) -> list[int]:
+    """The first two arguments have a row for each draw. A model is reached only if those before it have passed."""
+    steps = savings - savings[:, None]
+    steps[steps < _LEAST_SAVING] = 0
+    worth = is_within.mean(axis=0) * (_WORTH_OF_BEING_WITHIN + savings) + passes.mean(axis=0) * _WORTH_OF_A_PASS
+    if most > 1:
+        worth += (passes.T @ passes / len(passes) * steps).max(axis=1)
+    sequence = [int(worth.argmax())]
+    while len(sequence) < most:
+        gains = passes[:, sequence].prod(axis=1) @ passes * steps[sequence[-1]]
+        if not gains.max() > 0:
+            break
+        sequence.append(int(gains.argmax()))
+    return sequence
 
 
 def _draws(task: Task, trials: Trials, models: list[Trial], scores: Array, rng: np.random.Generator) -> Array:
