@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from PIL import Image
 
 from mobobench import tune
+from mobobench.system.bundled import ROOT
 from tests.test_tune import OBJECTIVES, PARAMETERS, TOLERANT, calls, left_behind, model, project  # noqa: F401
 
 pytest.importorskip("ipykernel")
@@ -172,3 +174,14 @@ def test_a_result_is_its_answer_a_plot_and_a_table_in_which_users_text_stays_tex
 def test_so_is_a_meagre_one(objectives, evaluations, count, monkeypatch):
     outputs = shown(tune(model(), PARAMETERS, objectives, evaluations=evaluations), monkeypatch)
     assert len(outputs) == count and ("no trial meets" if count == 1 else "unchecked") in outputs[0]["text/html"]
+
+
+@pytest.mark.slow
+def test_the_example_runs_and_shows_two_answers(started):
+    kernel, cells = started(), json.loads((ROOT / "examples/notebook.ipynb").read_text())["cells"]
+    assert not any(cell.get("outputs") for cell in cells)
+    search, tuned = (kernel.run("".join(cell["source"])) for cell in cells if cell["cell_type"] == "code")
+    for outputs, basis in [(search, "held-out folds"), (tuned, "fresh seeds")]:
+        answer, plot, table = outputs[-3:]
+        assert "smaller" in answer["text/html"] and basis in answer["text/html"] and not of_kind("stderr", outputs)
+        assert "image/png" in plot and "the pick" in table["text/html"]

@@ -77,7 +77,7 @@ def _row(mark: Mark, is_pick: bool, problem: ProblemResults) -> list[str]:
         ", ".join([str(model.trial), *roles]),
         *map(shown, model.values, record.objectives),
         *(figure(model.constraints[constraint.name]) for constraint in record.constraints),
-        f"on {counted(model.seeds, 'seed')}" if model.seeds else "once",
+        f"on {counted(model.seeds, problem.results.study.basis.noun)}" if model.seeds else "once",
         mark.answer.verdict if mark.answer else "",
         *([figure(model.step) if model.step is not None else ""] if record.curve else []),
         *(figure(value) if isinstance(value, float) else shorten(as_text(value), _MAX_CELL) for value in settings),

@@ -55,7 +55,9 @@ def _draw(panel: Axes, problem: ProblemResults, found: TradeOffs, marks: list[Ma
         ("_the start", ~is_offered & is_start, _INK, "o", 5.5),
     ]
     for label, own, color, marker, size in kinds:
-        dots(f"{label}, on fresh seeds", points[own & is_repeated], color, marker, size, zorder=3)
+        dots(
+            f"{label}, on {problem.results.study.basis.unit}s", points[own & is_repeated], color, marker, size, zorder=3
+        )
         dots(f"{label}, measured once", points[own & ~is_repeated], color, marker, size, fillstyle="none")
         panel.vlines(points[own, 1], (points[:, 0] - margins)[own], (points[:, 0] + margins)[own], color)
     dots("the start", points[is_start], _INK, "s", 11, fillstyle="none")

@@ -60,14 +60,14 @@ def marks_of(problem: ProblemResults, found: TradeOffs) -> list[Mark]:
         Mark(answer.pick, answer.is_baseline and answer.baseline_is_start, answer, remarks)
         for answer, remarks in zip(found.answers, found.remarks, strict=True)
     ]
-    start = found.answer and found.answer.start
+    start, unit = found.answer and found.answer.start, problem.results.study.basis.unit
     if start and not any(mark.is_start for mark in marks):
-        marks.append(Mark(start, True, remarks=_why_not_on_offer(start)))
-    return marks + [Mark(model, False, remarks=_why_not_on_offer(model)) for model in _others(problem, found)]
+        marks.append(Mark(start, True, remarks=_why_not_on_offer(start, unit)))
+    return marks + [Mark(model, False, remarks=_why_not_on_offer(model, unit)) for model in _others(problem, found)]
 
 
-def _why_not_on_offer(model: Model) -> str:
-    basis = f"On {counted(model.seeds, 'fresh seed')}" if model.seeds else "In its one measurement"
+def _why_not_on_offer(model: Model, unit: str) -> str:
+    basis = f"On {counted(model.seeds, unit)}" if model.seeds else "In its one measurement"
     return f"{basis}, it {model.fault or 'is not among the best trade-offs'}."
 
 

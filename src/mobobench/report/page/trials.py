@@ -59,14 +59,14 @@ def _state(row: Row, record: ProblemRecord) -> tuple[str, str]:
     return state, "; ".join(misses.values())
 
 
-def _again(measurements: pd.DataFrame, record: ProblemRecord) -> str:
+def _again(measurements: pd.DataFrame, record: ProblemRecord, unit: str) -> str:
     """Of one model."""
     good, failed = (measurements[(measurements["status"] == "failed") == flag] for flag in (False, True))
     parts, step = [], measurements["curve_step"].iloc[0]
     if len(good):
         means, first = good.filter(regex="^(objective|constraint)_").mean(), record.objectives[0]
         score = f"{first.name} {shown(means[f'objective_{first.name}'], first)}"
-        parts.append(f"on {counted(len(good), 'fresh seed')}, {listed([score, *_misses(means, record).values()])}")
+        parts.append(f"on {counted(len(good), unit)}, {listed([score, *_misses(means, record).values()])}")
     if len(failed):
         parts.append(f"{counted(len(failed), 'check')} failed: {' '.join(str(failed['reason'].iloc[0]).split())[:300]}")
     at = f"at {record.curve.name} {figure(step)}, " if record.curve and pd.notna(step) else ""
@@ -81,9 +81,9 @@ def _notes(problem: ProblemResults, found: TradeOffs) -> dict[tuple[Any, ...], l
         for key in rows[TRIAL].itertuples(index=False, name=None):
             notes.setdefault(key, []).append(role)
     if (again := problem.confirmations) is not None:
-        keys = model_keys(again)
+        keys, unit = model_keys(again), problem.results.study.basis.unit
         for key in keys.unique():
-            notes.setdefault(key[: len(TRIAL)], []).append(_again(again[keys.isin([key])], problem.record))
+            notes.setdefault(key[: len(TRIAL)], []).append(_again(again[keys.isin([key])], problem.record, unit))
     return notes
 
 
