@@ -20,6 +20,7 @@ from mobobench.api.unpickling import LOADING
 from mobobench.core.errors import InputError, unknown
 from mobobench.core.settings import Count, Seed, Settings, explain
 from mobobench.core.values import Configuration
+from mobobench.store.checkpoints import about_checkpoints
 from mobobench.store.records import TUNE
 from mobobench.study.study import Study, parse_study
 from mobobench.system.extras import check_installed
@@ -94,7 +95,8 @@ def tune(
             shutil.rmtree(results)
         raise
     interrupted = "" if result.is_finished else f"Interrupted. {going_on}"
-    for notice in filter(None, [result.about_failures, listeners.about_failures, interrupted]):
+    notices = [result.about_failures, listeners.about_failures, *about_checkpoints(results), interrupted]
+    for notice in filter(None, notices):
         print(notice, file=sys.stderr, flush=True)
     if folder is None and result.is_finished and result.trials["folder"].isna().all():
         shutil.rmtree(results)

@@ -14,7 +14,7 @@ from mobobench.core.words import counted
 from mobobench.report.figures.parts.layout import shorten
 from mobobench.report.notebook.plot import SIZE, plot
 from mobobench.report.page.answer import card_of
-from mobobench.report.page.marks import Mark, marks_of
+from mobobench.report.page.marks import Mark, about_scales, marks_of
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.folder import ProblemResults
 from mobobench.tuner.wording import figure, shown
@@ -42,10 +42,9 @@ def show(problem: ProblemResults, plain: str, warning: str = "") -> None:
     listed = _listed(marks, found)
     header, rows = _header(problem), [_row(marks[place], place == found.default, problem) for place in listed]
     on_offer = sum(place < len(found.answers) for place in listed)
-    caption = f"The {on_offer} nearest to the pick, of {len(found.answers):,} best trade-offs."
-    table = parts.table(
-        header, rows, listed.index(found.default or 0), caption if on_offer < len(found.answers) else ""
-    )
+    share = f"The {on_offer} nearest to the pick, of {len(found.answers):,} best trade-offs."
+    notes = [share if on_offer < len(found.answers) else "", about_scales(problem)]
+    table = parts.table(header, rows, listed.index(found.default or 0), " ".join(filter(None, notes)))
     display({"text/html": str(table), "text/plain": "\n".join(map("\t".join, [header, *rows]))}, raw=True)
 
 

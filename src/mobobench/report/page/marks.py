@@ -66,6 +66,14 @@ def marks_of(problem: ProblemResults, found: TradeOffs) -> list[Mark]:
     return marks + [Mark(model, False, remarks=_why_not_on_offer(model, unit)) for model in _others(problem, found)]
 
 
+def about_scales(problem: ProblemResults) -> str:
+    """A check on held-out rows may score far above or below the search, and for every model alike."""
+    basis = problem.results.study.basis
+    if not basis.rows or problem.confirmations is None:
+        return ""
+    return f"A model measured once was scored on other rows than the {basis.unit}s, so do not compare the two kinds."
+
+
 def _why_not_on_offer(model: Model, unit: str) -> str:
     basis = f"On {counted(model.seeds, unit)}" if model.seeds else "In its one measurement"
     return f"{basis}, it {model.fault or 'is not among the best trade-offs'}."

@@ -19,6 +19,7 @@ from mobobench.report.caveats import caveats, sources
 from mobobench.report.numbers import number
 from mobobench.report.page.answer import Card, card_of
 from mobobench.report.page.explorer import explorer_data
+from mobobench.report.page.marks import about_scales
 from mobobench.report.page.methods_text import budget_sentences, methods_paragraph
 from mobobench.report.page.settings import settings_of
 from mobobench.report.page.trials import trials_table
@@ -86,7 +87,7 @@ def _section(problem: ProblemResults) -> Section:
     return Section(
         name=problem.name,
         findings=[" ".join(findings(Standing.on(problem), study.level))] if study.compares else advice(problem, found),
-        caveats=caveats(problem),
+        caveats=[*caveats(problem), *filter(None, [about_scales(problem)])],
         withheld=[] if study.compares else withheld(problem),
         tables=tables_of(problem),
         pictures=_pictures(problem.results.folder / "figures" / problem.name),
