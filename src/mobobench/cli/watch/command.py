@@ -1,5 +1,6 @@
 """Serving a study's page, and building it again when a reader asks and the results have changed."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -31,6 +32,7 @@ def watch(find_results: Callable[[], Path], port: int) -> None:
             if stamps != shown:
                 shown, rest = stamps, _REST_AFTER_BUILDING
                 server.publish(_page(results))
+                gc.collect()  # Figures are cycles, and our commands seldom look for those.
             time.sleep(rest * (time.thread_time() - began))
             server.is_asked_for.wait()
             server.is_asked_for.clear()
