@@ -1,18 +1,21 @@
 """Retuning with hints on YAHPO's `rbv2` problems, where the data grows from 40% to all of it.
 
-python -m benchmarks.hints [development]
+Run `python -m benchmarks.hints`. It takes the first sound problems of each family that had no part in development.
 """
 
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import islice, product
 from pathlib import Path
 from unittest.mock import patch
 
+import moocore
 import numpy as np
 import pandas as pd
 
 from benchmarks.formulas import Case
+from benchmarks.measure import print_header, print_row
 from mobobench.core.budget import Budget
 from mobobench.core.hints import Hint
 from mobobench.core.trial import Trial
@@ -23,20 +26,21 @@ from mobobench.problems.functions import base, best_known
 from mobobench.problems.functions.yahpo import SCENARIOS
 from mobobench.problems.registry import PROBLEMS
 from mobobench.report.tables.families import FLOOR
+from publication.claims.evidence import ratio_from_logs
 
-FAMILIES = ("rbv2_rpart", "rbv2_xgboost")
-DEVELOPMENT = [f"yahpo/{name}/{task}" for name in FAMILIES for task in SCENARIOS[name].sound]
-_OF_THE_AIMED_SEARCH = [
-    "yahpo/rbv2_rpart/14",
-    "yahpo/rbv2_rpart/40499",
-    "yahpo/rbv2_xgboost/12",
-    "yahpo/rbv2_xgboost/1501",
-]
-_PER_FAMILY, _SEEDS = 8, 3
+DEVELOPED_ON = {
+    "rbv2_rpart": (41163, 40981, 375, 41212, 41169, 14, 40499),
+    "rbv2_xgboost": (1479, 1480, 40536, 41157, 41156, 41146, 40982, 12, 1501),
+}
+"""The last two of each served to develop the aimed search, and the others the hints."""
+_PER_FAMILY, _SEEDS, _MISLED_SEEDS = 8, 2, 1
+_BUDGETS = {"cheapest": (15, 45), "front": (20, 50)}
+"""With hints, and without."""
+_MISLED_BUDGET = 60
 _EARLIER_SHARE, _EARLIER_EVALUATIONS = 0.4, 60
 
 
-@dataclass
+@dataclass(eq=False)
 class Retuning:
     """One problem: the aimed job if it has `aim: cheapest`, or else the whole front."""
 
@@ -51,6 +55,7 @@ class Retuning:
         with patch.dict(self.case.spec.scenario.full_fidelity, trainsize=share):
             return simulate(self.case.problem, METHODS.parse("occam"), replace(task, hints=hints))
 
+    @cache  # noqa: B019  # It lives as long as the script.
     def hints(self, seed: int) -> tuple[Hint, ...]:
         """From the same start, and on a seed of its own."""
         trials = self.run(1000 + seed, _EARLIER_EVALUATIONS, share=_EARLIER_SHARE)
@@ -74,6 +79,7 @@ def _prepared(use: str) -> tempfile.TemporaryDirectory:
     return folder
 
 
+@cache
 def retuning(use: str, aim: str) -> Retuning:
     spec = PROBLEMS.parse({"use": use, "aim": aim})
     return Retuning(Case(spec, spec.load(Path(_prepared(use).name))))
@@ -81,8 +87,6 @@ def retuning(use: str, aim: str) -> Retuning:
 
 def is_sound(use: str) -> bool:
     """Its front has ten points and some error, and passes a sample's best 0.5% by less than those pass its median."""
-    import moocore
-
     problem = retuning(use, "front").case.problem
     known, uniform = (
         np.column_stack([v[:, 0], np.log(v[:, 1])]) for v in (problem.true_values, problem.uniform_values)
@@ -96,3 +100,48 @@ def reversed_scores(hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
     scores = pd.DataFrame([hint.values for hint in hints])
     swapped = scores.apply(lambda column: np.sort(column)[::-1][column.rank(method="first").astype(int) - 1])
     return tuple(replace(hint, values=values) for hint, values in zip(hints, swapped.to_dict("records"), strict=True))
+
+
+def fresh_problems(family: str) -> list[str]:
+    uses = (f"yahpo/{family}/{task}" for task in SCENARIOS[family].tasks if task not in DEVELOPED_ON[family])
+    return list(islice(filter(is_sound, uses), _PER_FAMILY))
+
+
+def _helped(problem: Retuning, aim: str, seed: int) -> dict[str, float]:
+    few, many = _BUDGETS[aim]
+    return {
+        f"{few} with hints": problem.score(problem.run(seed, few, problem.hints(seed))),
+        f"{few} without": problem.score(problem.run(seed, few)),
+        f"{many} without": problem.score(problem.run(seed, many)),
+    }
+
+
+def _misled(problem: Retuning, other: Retuning, seed: int) -> dict[str, float]:
+    kinds = {"reversed": reversed_scores(problem.hints(seed)), "another problem's": other.hints(seed), "none": ()}
+    return {kind: problem.score(problem.run(seed, _MISLED_BUDGET, hints)) for kind, hints in kinds.items()}
+
+
+def _print(title: str, runs: dict[tuple[str, int], dict[str, float]]) -> None:
+    """Geometric means. Each column is set beside the last, with a 95% interval over problems."""
+    logs = np.log(pd.DataFrame.from_dict(runs, orient="index")).groupby(level=0, sort=False).mean()
+    print_header(title, "Problem", *logs)
+    for use, row in logs.iterrows():
+        print_row(use, *np.exp(row))
+    print_row("All", *np.exp(logs.mean()))
+    print_row("Ratio", *(f"{ratio_from_logs(logs[name] - logs.iloc[:, -1]):.2f}" for name in logs.columns[:-1]), "")
+
+
+def main() -> None:
+    families = [fresh_problems(family) for family in DEVELOPED_ON]
+    next_of = {use: other for uses in families for use, other in zip(uses, [*uses[1:], uses[0]], strict=True)}
+    for aim, measure in (("cheapest", "Overpay"), ("front", "Regret")):
+        runs = {(use, seed): _helped(retuning(use, aim), aim, seed) for use, seed in product(next_of, range(_SEEDS))}
+        _print(f"{measure}, by evaluations", runs)
+    for aim, measure in (("cheapest", "Overpay"), ("front", "Regret")):
+        cases = product(next_of, range(_MISLED_SEEDS))
+        runs = {(use, seed): _misled(retuning(use, aim), retuning(next_of[use], aim), seed) for use, seed in cases}
+        _print(f"{measure} after {_MISLED_BUDGET} evaluations, by hints", runs)
+
+
+if __name__ == "__main__":
+    main()

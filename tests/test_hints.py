@@ -56,9 +56,9 @@ def write_table(name="old.csv", evaluate=model, count=60):
 
 def test_old_scores_say_where_to_look_and_never_count():
     write_table(evaluate=lambda p: model(p, floor=0.05) | {"size": 100 ** p["x"] / 1000})  # All look far better.
-    hinted, plain = run(8, learn_from="old.csv"), run(8)
+    hinted, plain = run(6, learn_from="old.csv"), run(6)
     assert hinted.pick().objectives["size"] < 11 < plain.pick().objectives["size"]
-    assert len(hinted.trials()) == 8 and "design" not in {trial.origin for trial in hinted.trials()}
+    assert len(hinted.trials()) == 6 and "design" not in {trial.origin for trial in hinted.trials()}
     assert all(values == model(configuration) for configuration, values in hinted.front())
 
 
@@ -100,12 +100,19 @@ def test_a_log_and_its_report_give_the_same_hints(monkeypatch):
         assert [(hint.configuration, hint.values) for hint in hints(place, parameters)] == expected
 
 
+def test_held_parameters_stay_held():
+    write_table()
+    grid = [parameter | {"step": 0.1} for parameter in (X, Y)]
+    optimizer = run(4, parameters=grid, learn_from="old.csv")
+    assert [p["y"] for p in optimizer.ask(2, fixed={"y": 0.2})] == [0.2, 0.2]
+
+
 def test_results_of_format_1():
     with tarfile.open(Path(__file__).with_name("released") / "folder.tar.xz") as archive:
         archive.extractall(filter="data")
-    parameters = [{"name": "width", "low": 1, "high": 1000, "type": "int"}]
-    found = hints("tuning/results/tuning", parameters, ["test_error", "size"])
-    assert (found[0].configuration, found[0].values) == ({"width": 64}, {"test_error": 0.075625, "size": 4096})
+    first, *_ = hints("results/study", [X, {"name": "depth", "choices": [None, *range(20)]}], ["score", "size"])
+    assert first.configuration == {"x": 0.5, "depth": None}
+    assert first.values == pytest.approx({"score": 0.9275, "size": 24})
 
 
 def test_a_changed_space():

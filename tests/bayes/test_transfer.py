@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scipy
 
+from mobobench.bayes.surrogate import transfer
 from mobobench.bayes.surrogate.kernel import Kernel
 from mobobench.bayes.surrogate.surrogate import Surrogate
 from mobobench.bayes.surrogate.transfer import DriftedPosterior, TransferSurrogate
@@ -39,21 +40,24 @@ def test_the_gradient_is_the_slope(rows, rng):
     assert objective(at)[1] == pytest.approx(slope, rel=1e-3, abs=1e-3)
 
 
-def test_the_posterior_is_that_of_a_multi_task_gp(rows, rng):
+def test_the_posterior_is_that_of_a_multi_task_gp(rows, rng, monkeypatch):
+    monkeypatch.setattr(transfer, "_MARGIN", np.inf)
     surrogate, new = transferred(*rows), rng.random((5, 2))
     (gp,), tasks, inputs = surrogate.gps, np.append([0] * TODAY, 1 + SEARCHES), KERNEL.embed(np.vstack([rows[0], new]))
     prior, old = KERNEL.between(inputs, inputs, gp.hyper), slice(len(tasks))
-    between_tasks = 1 + np.diag([0, *gp.hyper.drifts])
+    correlations = 1 / np.sqrt(1 + np.append(0, gp.hyper.drifts))
+    between_tasks = np.outer(correlations, correlations)
+    np.fill_diagonal(between_tasks, 1)
     covariance = (prior[old, old] + gp.hyper.noise * np.eye(len(tasks))) * between_tasks[np.ix_(tasks, tasks)]
-    weights = np.linalg.solve(covariance + np.diag([0, 1, 1])[np.ix_(tasks, tasks)], prior[old, -5:])
+    links = prior[old, -5:] * correlations[tasks, None]
+    weights = np.linalg.solve(covariance + np.diag([0, 1, 1])[np.ix_(tasks, tasks)], links)
     mean, sd = surrogate.predict(new)
     assert mean[0] == pytest.approx(gp.constant + (rows[1] - gp.constant) @ weights)
-    assert sd[0] ** 2 == pytest.approx(np.diag(prior[-5:, -5:] - prior[-5:, old] @ weights))
+    assert sd[0] ** 2 == pytest.approx(np.diag(prior[-5:, -5:] - links.T @ weights))
 
 
 def test_it_follows_the_search_that_today_bears_out(rows, rng):
     surrogate, plain, new = transferred(*rows), Surrogate(KERNEL, TODAY), rng.random((200, 2))
     plain.update(rows[0][:TODAY], rows[1][:TODAY, None], refit=True)
     ours, theirs = (np.std(one.predict(new)[0][0] - truth(new)) for one in (surrogate, plain))
-    true, misleading = surrogate.gps[0].hyper.drifts
-    assert ours < theirs / 2 and true < 0.1 and misleading > 10 * true
+    assert ours < theirs / 2 and surrogate.trusted[:, 0].tolist() == (SEARCHES == 0).tolist()

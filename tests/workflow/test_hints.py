@@ -50,22 +50,21 @@ def test_a_comparison_that_starts_afresh_has_no_hints(tmp_path):
 
 
 def test_a_finished_study_outlives_its_hints_and_its_archive_has_none(tmp_path):
-    (tmp_path / "project").mkdir()
-    study, table = Counted(tmp_path / "project", evaluations=4), tmp_path / "project" / "old.csv"
+    study, table = Counted(tmp_path / "project", evaluations=11), tmp_path / "project" / "old.csv"
     study.edit_problem(learn_from=str(table))
     assert "old.csv: there is no such file" in study.refusal() and study.calls == 0
     table.write_text(TABLE)
-    assert study.trains() == 4
+    assert study.trains() == 11
     assert "2 hints" in study.output and "1 of 3 rows (4)" in study.output
     before = rows(study)
-    assert before["origin"].tolist() == ["hint", "hint", "method", "method"] and before["objective_error"].min() > 0
+    assert before["origin"].tolist() == ["hint"] * 2 + ["method"] * 9 and before["objective_error"].min() > 0
     table.write_text(TABLE + "0.5,a,-2,0.01\n")
     assert study.trains() == 0
     table.unlink()
     assert study.trains() == 0 and rows(study).equals(before)
 
-    study.mobobench("archive", "study.yaml")
-    assert "learned from earlier searches" in study.mobobench("verify", "results/study.tar.gz", "--rerun", "1").stdout
+    study.call("mobobench", "archive", "study.yaml")
+    assert "learned from earlier searches" in study.call("mobobench", "verify", "results/study.tar.gz", "--rerun", "1")
     with tarfile.open(study.path / "results/study.tar.gz") as archive:
         packed = {member.name: archive.extractfile(member).read() for member in archive}
     assert not any(str(tmp_path).encode() in content or "hints" in name for name, content in packed.items())
@@ -73,8 +72,6 @@ def test_a_finished_study_outlives_its_hints_and_its_archive_has_none(tmp_path):
 
 
 def test_one_problem_of_another_study(tmp_path):
-    for name in ("old", "new"):
-        (tmp_path / name).mkdir()
     problems = [PROBLEM | {"name": name, "budget": {"evaluations": 2 + len(name)}} for name in ("a", "bb")]
     Counted(tmp_path / "old", problems=problems, methods=["random"]).trains()
     study = Counted(tmp_path / "new", evaluations=3, methods=["random"])
@@ -88,7 +85,7 @@ def test_one_problem_of_another_study(tmp_path):
 
 
 @pytest.mark.parametrize("keys", [{"folder": "old"}, {"learn_from": Path("old")}], ids=["its own log", "a folder"])
-def test_a_forest_is_retuned_on_more_rows(keys, tmp_path, monkeypatch):
+def test_a_tree_is_retuned_on_more_rows(keys, tmp_path, monkeypatch):
     from sklearn.datasets import load_digits
     from sklearn.tree import DecisionTreeClassifier
 
@@ -96,7 +93,7 @@ def test_a_forest_is_retuned_on_more_rows(keys, tmp_path, monkeypatch):
     x, y = load_digits(return_X_y=True)
 
     def search(count, evaluations, **keys):
-        def evaluate(parameters):
+        def evaluate(parameters, seed):
             tree = DecisionTreeClassifier(random_state=0, **parameters).fit(x[:count], y[:count])
             return {"accuracy": tree.score(x[1200:], y[1200:]), "nodes": tree.tree_.node_count}
 

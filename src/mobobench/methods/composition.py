@@ -100,6 +100,7 @@ class GpSearch(Method):
         return np.array(picked).reshape(-1, len(self._task.space.parameters))
 
     def _pool(self, observed: Observations, near: list[Observations], taken: PointSet, count: int, refit: bool) -> Pool:
+        """The candidates gather around the best of each of `near`."""
         task, kernel = self._task, self._blocks.surrogate.kernel
         if self._candidates is None or not self._candidates.serve_again(refit):
             columns = self._surrogate.capacity + 4 * len(kernel.owners)

@@ -1,5 +1,6 @@
 """The trials of earlier searches as further rows for a surrogate. They shape its belief, and count for nothing."""
 
+import math
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -73,7 +74,7 @@ class Earlier:
     def _on_todays_level(self, today: Observations) -> Array:
         """By the models that were evaluated again, or else the nearest pair. Then one transform suits all rows."""
         distances = scipy.spatial.distance.cdist(*map(self._space.features, (today.points, self._points)))
-        # No GP sees a value that is missing or given up. Today's stand in for those, and so leave the transform as it is.
+        # No GP sees a value that is missing or given up. Today's stand in, which leaves the transform as it is.
         values = today.values[np.arange(len(self._points)) % len(today.values)]
         for search in np.unique(self._searches):
             for j in range(values.shape[1]):
@@ -91,10 +92,12 @@ def _levelled(values: Array, paired: Indices, todays: Array) -> Array:
 
 
 def _point(space: Space, hint: Hint) -> Array:
-    if not isinstance(space, SteppedSpace):
-        return space.encode(hint.configuration)
-    step = space.steps[-1] if hint.step is None else np.clip(hint.step, space.steps[0], space.steps[-1])
-    return np.append(space.base.encode(hint.configuration), step)
+    """Not by `space.encode`: a space that holds some parameters has a place for other points too."""
+    given = hint.configuration
+    codes = [p.encode(given[p.name]) if p.name in given else 0.0 for p in space.parameters]
+    if isinstance(space, SteppedSpace):
+        codes[-1] = np.clip(math.inf if hint.step is None else hint.step, space.steps[0], space.steps[-1])
+    return space.canonical(np.array([codes], dtype=float))[0]
 
 
 def _telling(task: Task, hints: list[Hint], count: int) -> list[Hint]:

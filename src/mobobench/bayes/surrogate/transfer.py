@@ -22,8 +22,8 @@ from mobobench.core.arrays import Array, Indices
 _DRIFT_PRIOR = (math.log(0.2), 1.5, -7.0, 7.0)
 """Center, spread, least and greatest value of log λ."""
 _OFFSET_VARIANCE = 1.0
-_MISLEADING, _LEAST_EVIDENCE = 3.0, 8
-"""A search is given up at this λ, where ρ is a half, once today has so many results."""
+_LEAST_RESULTS, _MARGIN = 6, 2.0
+"""From so many results of today's on, a search is given up if they are likelier without it by so many nats."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +106,18 @@ class TransferSurrogate(Surrogate):
         if hyper is None or refit:
             hyper = minimum(posterior, hyper)
         assert isinstance(hyper, DriftedHyperparameters)
-        misleads = self.trusted[:, j] & (self._members @ hyper.drifts > _MISLEADING)
-        if misleads.any() and today >= _LEAST_EVIDENCE:  # It would still bend the length scales.
-            self.trusted[misleads, j] = False
-            return self._conditioned(j, kernel, inputs, column, refit=True)
-        return posterior.conditioned(hyper)
+        gp = posterior.conditioned(hyper)
+        if refit and len(earlier) and today >= _LEAST_RESULTS and _is_misled(gp, column[:today]):
+            # A small ρ is not enough: the search would still bend the length scales and the noise.
+            drifts = self._members[earlier] @ hyper.drifts
+            self.trusted[earlier[drifts == drifts.max()], j] = False
+            return self._conditioned(j, kernel, inputs, column, refit)
+        return gp
+
+
+def _is_misled(gp: GaussianProcess, todays: Array) -> bool:
+    """Today's rows are its last, so their part of L gives their likelihood given the earlier ones."""
+    last = slice(-len(todays), None)
+    surprise = 0.5 * np.square(gp.whitened[last]).sum() + np.log(gp.factor.diagonal()[last]).sum()
+    alone = NegativeLogPosterior(gp.kernel, gp.inputs[last], todays)
+    return bool(alone(minimum(alone).logarithms)[0] + _MARGIN < surprise)
