@@ -15,6 +15,7 @@ import psutil
 from mobobench.core.words import counted, listed
 from mobobench.execution.cluster.queue import job_name
 from mobobench.problems.live import LiveProblem, LiveSpec
+from mobobench.store.checkpoints import about_checkpoints
 from mobobench.store.sources.repeat import named
 from mobobench.tuner.earlier.search import EarlierSearch
 from mobobench.tuner.log import read_log
@@ -120,7 +121,8 @@ class Messages:
     def success(self) -> None:
         self._progress.stop()
         if (summary := self._results / "summary.txt").exists():
-            print(f"\n{summary.read_text('utf-8')}\nResults: {self._results}/ (open report.html)", flush=True)
+            closing = [*about_checkpoints(self._results), f"Results: {self._results}/ (open report.html)"]
+            print("", summary.read_text("utf-8"), *closing, sep="\n", flush=True)
 
     def failure(self) -> None:
         """Name each job whose log from this invocation does not end as a finished job's does."""
