@@ -189,6 +189,7 @@ def test_hints_on_a_curve(monkeypatch):
         ("a,error\n1,2\n", "it has none of today's parameters: x, y"),
         ("x,loss\n1,2\n", "it has none of today's objectives: error, size"),
         ("x,error,state\n1,2,FAIL\n", "it holds no finished evaluation"),
+        ("x,error,size\n1,,2\n", "it holds no finished evaluation"),
         ("x,error\n1,much\n", "'much' in row 2"),
         (json.dumps({"mobobench_trials": 2, "objectives": ["error"]}), "it holds no finished evaluation"),
         (Path.mkdir, "this folder holds no results"),

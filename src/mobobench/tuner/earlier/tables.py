@@ -61,8 +61,8 @@ def read_table(path: Path, name: str, today: Today) -> EarlierSearch:
             continue
         cells = {key: values[place] for key, values in settings.items()}
         configuration = {key: cell for key, cell in cells.items() if cell != ""}
-        values = {key: values[place] for key, values in scores.items() if not math.isnan(values[place])}
-        if values or not scores:
+        values = {key: values[place] for key, values in scores.items()}
+        if not any(map(math.isnan, values.values())):  # An empty cell marks a failure.
             rows.append((numbers[place], Hint(configuration, values, step)))
     guesses = [
         f"Its column {found[objective.name]!r} is taken for {objective.name!r}."
