@@ -97,7 +97,7 @@ def test_a_kill_costs_a_training_or_a_measurement_only_the_epoch_under_way(tmp_p
         workers=WORKERS,
     )
     kills = 0
-    while kill_after(folder, folder.calls + rng.randrange(8, 20), rng.uniform(0, 0.02)):
+    while kill_after(folder, folder.calls + rng.randrange(4, 10), rng.uniform(0, 0.02)):
         kills += 1
     trained = Counter(tuple(json.loads(line)) for line in (tmp_path / "calls").read_text().splitlines())
     steps = pd.read_parquet(folder.results / "reports/live.parquet")
@@ -118,3 +118,16 @@ def test_steps_count_though_no_time_is_left_to_go_on_from_them(tmp_path):
     assert folder.trains() == 0
     (trial,) = folder.evaluations().itertuples()
     assert trial.status == "stopped" and trial.curve_step >= folder.calls - 1
+
+
+@pytest.mark.parametrize("edited", ["helper.py", "data.txt"])
+def test_the_first_training_does_not_go_on_from_the_checkpoint_of_another_program(tmp_path, edited):
+    folder = Counted(tmp_path, evaluations=1, methods=["sobol"])
+    code = RESUMING.replace("model += 1", "model += __import__('helper').GAIN * int(open('data.txt').read())")
+    for name, text in {"train.py": code, "helper.py": "GAIN = 1", "data.txt": "1"}.items():
+        (tmp_path / name).write_text(text)
+    folder.edit_problem(parameters=PROBLEM["parameters"][:1], curve={"name": "epoch", "max": 40})
+    assert kill_after(folder, 3, 0)
+    (tmp_path / edited).write_text((tmp_path / edited).read_text().replace("1", "10"))
+    folder.trains()
+    assert folder.evaluations()["detail_model"].tolist() == [400]
