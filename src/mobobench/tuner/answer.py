@@ -20,6 +20,8 @@ _COVERAGE = (
     "score otherwise."
 )
 _FLATTERY = "This rests on one measurement. A model chosen by its score tends to do worse on other seeds or data."
+_FEW_FOLDS = 1.3
+"""More rows make the folds larger, and no more, so t stays wide."""
 
 
 @dataclass(frozen=True)
@@ -164,7 +166,7 @@ class Answer:
         """In all, to settle an unsure pick that was checked on held-out rows."""
         if not self.aim.basis.rows or self.verdict != "unsure":
             return None
-        growth = max((test.seeds_needed / len(test.values) for test in self.tests), default=math.inf)
+        growth = _FEW_FOLDS * max((test.seeds_needed / len(test.values) for test in self.tests), default=math.inf)
         return int(float(f"{growth * self.aim.basis.rows:.2g}")) if 1 < growth < math.inf else None
 
     @property

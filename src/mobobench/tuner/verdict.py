@@ -288,8 +288,11 @@ class Conclusion:
 
 
 def _is_against_the_start(outcome: Outcome, searched: Sequence[Trial], aim: Aim) -> bool:
-    """The study may have another start by now. One that has failed had the best model stand in for it."""
+    """The study may have another start by now, or a longer one. One that has failed had the best model stand in."""
     if not (aim.start and outcome.baseline):
         return True
-    has_failed = any(trial.state == "failed" and aim.is_start(trial.configuration) for trial in searched)
-    return has_failed or aim.is_start(outcome.baseline[0].configuration)
+    starts, baseline = [trial for trial in searched if aim.is_start(trial.configuration)], outcome.baseline[0]
+    if any(trial.state == "failed" for trial in starts):
+        return True
+    has_gone_on = any(trial.state == "ok" and (trial.step or 0) > (baseline.until or math.inf) for trial in starts)
+    return aim.is_start(baseline.configuration) and not has_gone_on
