@@ -77,8 +77,8 @@ def test_a_held_share_leaves_the_rest_to_the_others(rule):
             assert configuration["x"] == x
             assert ("==" in rule) - 1e-15 <= sum(configuration.values()) <= 1 + 1e-15
     assert [trial.origin for trial in optimizer.trials()] == ["design"] * 4 + ["method"] * 4
-    for _ in range(2):
-        assert optimizer.ask(3, fixed={"x": 0.7, "y": 0.3}) == [{"x": 0.7, "y": 0.3, "z": 0.0}] * (1 - _)
+    assert optimizer.ask(3, fixed={"x": 0.7, "y": 0.3}) == [{"x": 0.7, "y": 0.3, "z": 0.0}]
+    assert optimizer.ask(3, fixed={"x": 0.7, "y": 0.3}) == []
 
 
 def test_the_start_and_reopened_trials_wait_for_an_ask_that_they_fit(tmp_path):

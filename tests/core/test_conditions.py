@@ -143,6 +143,8 @@ def test_an_inactive_parameter_makes_no_other_configuration_and_adds_no_distance
         ([RATE], ["rate.real < 1"], "only arithmetic"),
         ([RATE], ["rate ^ 2 < 1"], r"\*\* for a power"),
         ([RATE], ["rate = 1"], "no expression"),
+        ([RATE], ["-" * 300 + "rate < 1"], "limit of 200 operations"),
+        ([RATE], ["-" * 3900 + "rate < 1"], "limit of 200 operations"),
         ([RATE], ["rate * 2"], "compares nothing"),
         ([MODEL], ["model < 3"], "cannot be evaluated for {'model': 'tree'}"),
         ([RATE], ["rate > 0.6", "rate < 0.5"], "no configuration meets 'rate < 0.5' together with the rules"),

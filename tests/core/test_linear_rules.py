@@ -108,6 +108,13 @@ def test_the_few_points_inside_a_large_grid_are_listed(seed):
     assert sorted(map(tuple, space.rows.tolist())) == sorted(map(tuple, (inside / 20).tolist()))
 
 
+def test_the_design_is_uniform_on_listed_shares():
+    optimizer = Optimizer(shares("abc", high=100, type="int"), ["loss"], require="a + b + c == 100", initial=200)
+    design = pd.DataFrame(optimizer.ask(200))
+    assert set(design.sum(axis=1)) == {100}
+    assert (design == 0).any(axis=1).mean() < 0.12  # 300 of the 5,151 points lie on an edge.
+
+
 def test_several_equations_hold_at_once_and_most_values_stay_short():
     rules = ["a + b + c + d + e == 1", "0.3 * a + b / 7 + 2.1 * c == 0.5", "a - b - d == 0"]
     a, b, c, d, e = drawn(shares("abcde"), rules[:2]).to_numpy().T

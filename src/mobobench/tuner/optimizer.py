@@ -75,11 +75,12 @@ class Optimizer:
         file that gets every trial at once, and from which the search goes on if it exists. It must be of the same
         parameters and objectives, though ranges, choices, conditions and rules may change.
         """
-        given = {"parameters": parameters, "objectives": objectives, "method": method, "cost": cost, "curve": curve}
+        given: dict[str, Any] = {"parameters": parameters, "objectives": objectives, "method": method, "cost": cost}
         given |= {"require": [require] if isinstance(require, str) else require, "constraints": constraints}
+        given |= {"evaluations": evaluations, "initial": initial, "seed": seed, "curve": curve}
         given |= {"start": [start] if isinstance(start, Mapping) else start, "aim": aim, "learn_from": learn_from}
         try:
-            checked = Arguments.model_validate(given | {"evaluations": evaluations, "initial": initial, "seed": seed})
+            checked = Arguments.model_validate(given)
         except ValidationError as error:
             raise InputError(explain(error)) from None
         task = checked.task()

@@ -1,5 +1,6 @@
 """Which kind of space serves a search: a listed one, a sampled one, or one that is sampled inside its linear rules."""
 
+import bisect
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +25,7 @@ def searchable(space: Space) -> Space:
     if found := unless_empty(space):
         _check_branches(found)
         return replace(found, zoom=_zoom(found)) if found.is_thin else found
-    count = next(n for n in range(1, len(space.rules) + 1) if not unless_empty(replace(space, rules=space.rules[:n])))
+    count = rules_to_blame(space)
     culprit = replace(space, rules=space.rules[:count])
     is_sure = all_points(culprit) is not None or not any(others for _, others in culprit.split_rules)
     none = "no configuration" if is_sure else f"none of {_DRAWS:,} random configurations"
@@ -48,6 +49,12 @@ def unless_empty(space: Space) -> Space | None:
     rng = np.random.default_rng(0)
     is_met = not (space.rules or space.held) or any(len(sampled.sample(count, rng)) for count in (100, _DRAWS - 100))
     return sampled if is_met else None
+
+
+def rules_to_blame(space: Space) -> int:
+    """How many of an empty space's first rules it takes to leave nothing."""
+    counts = range(len(space.rules))
+    return bisect.bisect(counts, False, key=lambda n: unless_empty(replace(space, rules=space.rules[:n])) is None)
 
 
 def _is_thin(space: Space) -> bool:

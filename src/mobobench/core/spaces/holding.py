@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from mobobench.core.errors import InputError, unknown
-from mobobench.core.spaces.choosing import unless_empty
+from mobobench.core.spaces.choosing import rules_to_blame, unless_empty
 from mobobench.core.spaces.conditions import Condition
 from mobobench.core.spaces.listed import ListedSpace
 from mobobench.core.spaces.recognition import restored_value
@@ -46,9 +46,7 @@ def slice_of(space: Space, held: Mapping[int, float]) -> Space:
     elif found := unless_empty(replace(space, held=held)):
         return found
     values = {space.names[place]: space.parameters[place].decode(code) for place, code in held.items()}
-    for count in range(len(space.rules) + 1):
-        if not unless_empty(replace(space, held=held, rules=space.rules[:count])):
-            break
+    count = rules_to_blame(replace(space, held=held))
     why = f"meets the rule {space.rules[count - 1].text!r}" if count else "has them all active"
     others = " together with those before it" if count > 1 else ""
     raise InputError(f"no configuration with {values} {why}{others}.")

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mobobench.core.arrays import Array, Indices
+from mobobench.core.spaces.linear.thin import ThinSpace
 from mobobench.core.spaces.points import PointSet
 from mobobench.core.spaces.space import Candidates, Space
 from mobobench.core.values import Configuration
@@ -74,13 +75,20 @@ class ListedSpace(Space):
 
     def along(self, sequence: Callable[[], Array], taken: PointSet) -> Array:
         for _ in range(_PATIENCE):
-            point = self.from_unit(sequence())[0]
+            point = self._source.from_unit(sequence())[0]
             if self.is_flat and not self._is_full_grid:  # A table with gaps: nearly every draw would miss it.
                 break
             if point not in taken and point in self:
                 return point
         distances = self._distances(self.features(point[None])[0])
         return self.rows[np.argmin(np.where(self.untaken(taken), distances, np.inf))]
+
+    @cached_property
+    def _source(self) -> Space:
+        """Of draws. In a thin space most would miss, and the rows nearest to those lie at its edges."""
+        if not self.is_thin:
+            return self
+        return ThinSpace(self.parameters, conditions=self.conditions, rules=self.rules, held=self.held)
 
     def nearest(self, features: Array) -> Array:
         return self.rows[np.argmin(self._distances(features))]

@@ -14,7 +14,9 @@ from simpleeval import DEFAULT_OPERATORS, EvalWithCompoundTypes, InvalidExpressi
 from mobobench.core.errors import InputError, unknown
 from mobobench.core.values import Configuration, Value, is_number
 
-MAX_RULE_LENGTH = 500
+MAX_RULE_LENGTH = 4000
+_MAX_DEPTH = 200
+"""Of its syntax, which is read by recursion. A sum of all parameters has half of that."""
 _FUNCTIONS: dict[str, Any] = {
     **{function.__name__: function for function in (abs, min, max, round, len, sum)},
     **{name: getattr(math, name) for name in ("sqrt", "exp", "log", "log2", "log10", "floor", "ceil")},
@@ -97,6 +99,13 @@ class Rule:
             raise InputError(f"require: {self.text[:80]!r} cannot be evaluated for {values}: {error}.") from None
 
 
+def _depth(top: ast.AST) -> int:
+    depth, nodes = 0, [top]
+    while nodes:
+        depth, nodes = depth + 1, [child for node in nodes for child in ast.iter_child_nodes(node)]
+    return depth
+
+
 def _names_in(text: str, parameters: list[str]) -> tuple[str, ...]:
     if len(text) > MAX_RULE_LENGTH:
         raise InputError(f"it is longer than the limit of {MAX_RULE_LENGTH} characters.")
@@ -104,6 +113,10 @@ def _names_in(text: str, parameters: list[str]) -> tuple[str, ...]:
         top = ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError):
         raise InputError("it is no expression. Write one such as `a * b <= 10 or kind == 'tree'`.") from None
+    except (RecursionError, MemoryError):
+        top = None
+    if top is None or _depth(top) > _MAX_DEPTH:
+        raise InputError(f"it chains more than the limit of {_MAX_DEPTH} operations.")
     nodes = list(ast.walk(top))
     called = [node.func for node in nodes if isinstance(node, ast.Call)]
     if any(getattr(function, "id", None) not in _FUNCTIONS for function in called):

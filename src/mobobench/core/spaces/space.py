@@ -124,7 +124,7 @@ class Space(ABC):
     def allows(self, points: Array) -> Indices:
         """Which of them break no rule, and leave no held parameter inactive."""
         active = self.active(points)
-        allowed = active[:, list(self.held)].all(axis=1)
+        allowed = np.asarray(active[:, list(self.held)].all(axis=1))
         for rule in self.rules:
             rows = np.flatnonzero(allowed & active[:, list(map(self.names.index, rule.names))].all(axis=1))
             allowed[rows] = self._verdicts(rule, points[rows])
@@ -145,7 +145,7 @@ class Space(ABC):
         return [inequality for inequalities, _ in self.split_rules for inequality in inequalities]
 
     def applies(self, inequality: Inequality, points: Array) -> Indices:
-        applies = self.active(points)[:, inequality.needs].all(axis=1)
+        applies = np.asarray(self.active(points)[:, inequality.needs].all(axis=1))
         if inequality.unless:
             applies[applies] = ~self._verdicts(inequality.unless, points[applies])
         return applies

@@ -28,7 +28,7 @@ def directions(spacings: Sequence[Fraction], inequalities: Sequence[Inequality],
         steps = [direction[place] / spacing for place, spacing in enumerate(spacings) if spacing and place in direction]
         unit = common_divisor(steps) or 1
         row[list(direction)] = [change / unit for change in direction.values()]
-    has_steps = np.flatnonzero(spacings)
+    has_steps = [place for place, spacing in enumerate(spacings) if spacing]
     shorter = _shortened(matrix[matrix[:, has_steps].any(axis=1)][:_MAX_SHORTENED], widths)
     return np.vstack([matrix, shorter[shorter[:, has_steps].any(axis=1)]])
 

@@ -164,7 +164,7 @@ class Polytope:
         rows = np.flatnonzero((np.abs(misses) > 0.1 * EXACT * sizes).any(axis=1))
         if len(rows):
             least, most = self._box[:, : len(self.parameters)]
-            room = np.minimum(exact - least, most - exact) * self._is_float
+            room = np.minimum(exact - least, most - exact).clip(1e-30) * self._is_float
             binding = is_low | is_high | (misses != 0)
             mended = restored(values[rows], self._weights, misses[rows], binding[rows], room[rows])
             codes[rows] = np.where(self._is_float, mended.clip(least, most) + 0.0, codes[rows])

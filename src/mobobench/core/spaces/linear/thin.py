@@ -84,12 +84,12 @@ class ThinSpace(SampledSpace):
                 points[block] = np.array(list(map(polytope.nearest, distinct)))[which]
         return self.canonical(points)
 
-    def _polytopes(self, points: Array) -> Iterator[tuple[Indices, list[int], Polytope]]:
+    def _polytopes(self, points: Array) -> Iterator[tuple[Indices, Indices, Polytope]]:
         """Each with the rows and columns that it binds. Where one is empty, `allows` turns the points down."""
         applying = np.column_stack([self.applies(inequality, points) for inequality in self.inequalities])
         rows_of: dict[tuple[int, ...], list[Indices]] = {}
-        patterns = np.packbits(applying, axis=1)
-        _, firsts, which = np.unique(patterns.view(f"V{patterns.shape[1]}").ravel(), True, True)
+        bits = np.packbits(applying, axis=1)  # As one value for each row, which sorts far faster.
+        _, firsts, which = np.unique(bits.view(f"V{bits.shape[1]}").ravel(), return_index=True, return_inverse=True)
         for pattern, first in enumerate(firsts):
             for group in self._groups(np.flatnonzero(applying[first]).tolist()):
                 rows_of.setdefault(group, []).append(np.flatnonzero(which == pattern))
@@ -112,14 +112,15 @@ class ThinSpace(SampledSpace):
         return [tuple(sorted(members)) for places, members in groups if places]
 
     @cached_property
-    def _known(self) -> dict[tuple[int, ...], tuple[list[int], Polytope]]:
+    def _known(self) -> dict[tuple[int, ...], tuple[Indices, Polytope]]:
         return {}
 
     @cached_property
     def _free(self) -> list[Inequality]:
         """Each inequality, with the parameters that cannot change moved into its bounds."""
-        constant = {place: p.bounds[0] for place, p in self._bound.items() if p.bounds[0] == p.bounds[1]}
-        constant |= {place: p.decode(self.held[place]) for place, p in self._bound.items() if place in self.held}
+        bound = {place: self.parameters[place] for inequality in self.inequalities for place in inequality.places}
+        constant = {place: p.bounds[0] for place, p in bound.items() if p.bounds[0] == p.bounds[1]}
+        constant |= {place: p.decode(self.held[place]) for place, p in bound.items() if place in self.held}
         free = []
         for inequality in self.inequalities:
             terms = dict(zip(inequality.places, inequality.weights, strict=True))
@@ -129,12 +130,8 @@ class ThinSpace(SampledSpace):
             )
         return free
 
-    @property
-    def _bound(self) -> dict[int, Dimension]:
-        return {place: self.parameters[place] for inequality in self.inequalities for place in inequality.places}
 
-
-def _polytope(parameters: Sequence[Dimension], inequalities: list[Inequality]) -> tuple[list[int], Polytope]:
+def _polytope(parameters: Sequence[Dimension], inequalities: list[Inequality]) -> tuple[Indices, Polytope]:
     """Of their own parameters alone, whose positions come first. Bounds on the same sum become one inequality."""
     places = sorted({place for inequality in inequalities for place in inequality.places})
     merged: dict[tuple[tuple[int, ...], tuple[Fraction, ...]], Inequality] = {}
@@ -142,7 +139,7 @@ def _polytope(parameters: Sequence[Dimension], inequalities: list[Inequality]) -
         key = tuple(map(places.index, one.places)), one.weights
         other = merged.get(key, Inequality(*key, -math.inf, math.inf))
         merged[key] = replace(other, low=max(one.low, other.low), high=min(one.high, other.high))
-    return places, _shared(tuple(parameters[place] for place in places), tuple(merged.values()))
+    return np.array(places), _shared(tuple(parameters[place] for place in places), tuple(merged.values()))
 
 
 def _seeded(unit: Array) -> np.random.Generator:
