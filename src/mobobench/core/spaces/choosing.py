@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mobobench.core.errors import InputError
-from mobobench.core.spaces.linear.inequalities import EXACT
+from mobobench.core.spaces.inequalities import EXACT
 from mobobench.core.spaces.linear.thin import ThinSpace
 from mobobench.core.spaces.listed import ListedSpace
 from mobobench.core.spaces.listing import all_points

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mobobench.core.arrays import Array, Indices
-from mobobench.core.spaces.linear.inequalities import Inequality
+from mobobench.core.spaces.inequalities import Inequality
 from mobobench.core.spaces.space import Space
 
 _MAX_LISTED = 100_000

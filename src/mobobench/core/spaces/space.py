@@ -16,7 +16,7 @@ import numpy as np
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.spaces.conditions import Condition
 from mobobench.core.spaces.dimensions import Dimension, Range
-from mobobench.core.spaces.linear.inequalities import EXACT, ROUNDED, Inequality, split
+from mobobench.core.spaces.inequalities import EXACT, ROUNDED, Inequality, split
 from mobobench.core.spaces.points import PointSet
 from mobobench.core.spaces.rules import Rule
 from mobobench.core.values import Configuration, Value

@@ -1,1 +1,1 @@
-"""Linear rules, and the search inside those that leave little or no volume."""
+"""The search inside linear rules that leave little or no volume."""

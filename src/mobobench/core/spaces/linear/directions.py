@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 
 from mobobench.core.arrays import Array
-from mobobench.core.spaces.linear.inequalities import Inequality, common_divisor
+from mobobench.core.spaces.inequalities import Inequality, common_divisor
 
 _Direction = dict[int, Fraction]
 """The changes that are not zero. The parameters come first, and then each inequality's sum."""

@@ -13,8 +13,8 @@ import numpy as np
 
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.spaces.dimensions import Dimension, Levels, Range
+from mobobench.core.spaces.inequalities import EXACT, ROUNDED, Inequality, spacing_of
 from mobobench.core.spaces.linear.directions import directions
-from mobobench.core.spaces.linear.inequalities import EXACT, ROUNDED, Inequality, spacing_of
 from mobobench.core.spaces.linear.solving import central_point, restored
 from mobobench.core.spaces.listing import all_points
 from mobobench.core.spaces.sampled import SampledSpace

@@ -11,7 +11,7 @@ import numpy as np
 
 from mobobench.core.arrays import Array, Indices
 from mobobench.core.spaces.dimensions import Dimension
-from mobobench.core.spaces.linear.inequalities import EXACT, ROUNDED, Inequality, exact
+from mobobench.core.spaces.inequalities import EXACT, ROUNDED, Inequality, exact
 from mobobench.core.spaces.linear.polytope import Polytope
 from mobobench.core.spaces.points import PointSet
 from mobobench.core.spaces.sampled import SampledSpace
