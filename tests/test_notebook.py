@@ -141,7 +141,8 @@ def test_an_interrupt_ends_the_workers_and_the_same_call_goes_on_though_the_note
     Path("my.ipynb").write_text("saved again")
     kernel.run(call(8), save_and_interrupt)
     assert of_kind("text/plain", kernel.run("result.is_finished, len(result.trials)")) == "(True, 8)"
-    assert len(calls()) - before == 8 - kept and left_behind() == []
+    # One that ended just as the interrupt came is found in its receipt.
+    assert kept and len(calls()) - before <= 8 - kept and len(set(calls())) == 8 and left_behind() == []
 
 
 def shown(result, monkeypatch):

@@ -144,7 +144,14 @@ def test_the_live_page_gains_a_trial_and_the_reader_keeps_their_place():
             expect(page.locator("header")).not_to_contain_text("unfinished", timeout=120_000)
             assert page.locator("#trade-offs tbody tr").count() == 4 and [reader()] == before
             assert abs(page.locator("#plot").bounding_box()["y"]) < 2
-            shows('"x": 0.9', "#pick-1")
+            shows("0.9", "#trade-offs tbody tr:first-child td:last-child")
             shows("Live.", "#live")
         shows("Not live", "#live")
     assert trouble == []
+
+
+@pytest.mark.slow
+def test_finished_results_whose_scores_lack_a_column_are_scored_anew():
+    page = tune(model(), PARAMETERS, OBJECTIVES, evaluations=3).report("out")
+    (page.parent / "scores.csv").write_text("problem,method,seed\nmodel,occam,0\n")
+    assert "All 3 trials" in page_of(page.parent)

@@ -12,6 +12,8 @@ from mobobench.core.settings import ACROSS
 from mobobench.report.figures.drawing import write_figures
 from mobobench.report.page.render import render
 from mobobench.store.folder import Results
+from mobobench.study.fingerprint import code_digest
+from mobobench.workflow.job import Job
 from mobobench.workflow.own_loop import is_of_tune, one_run_in
 
 # A folder's time changes with each run that is put there, so a large study takes few looks.
@@ -48,10 +50,16 @@ def page_of(results: Path) -> str:
             score_and_compare(folder)
         elif not (results / "manifest.json").exists():
             raise InputError(f"No study has started in {results} yet.")
-        elif (results / "report.html").exists():
+        elif _has_todays_report(results):
             return render(Results(results), is_live=True)
         else:
             rescore(results, folder)
         for scope in [ACROSS, *(problem.name for problem in Results(folder).study.problems)]:
             write_figures(folder, scope, for_print=False)
         return render(Results(folder), is_live=True)
+
+
+def _has_todays_report(results: Path) -> bool:
+    """Then its scores and figures serve. Another release's may lack a column."""
+    is_ours = Job.path(results).exists() and Job.read(results).code == code_digest()
+    return is_ours and (results / "report.html").exists()
