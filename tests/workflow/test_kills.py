@@ -95,6 +95,7 @@ def test_a_kill_costs_a_training_or_a_measurement_only_the_epoch_under_way(tmp_p
         start=[{"x": 0.9}],
         curve={"name": "epoch", "max": 8},
         workers=WORKERS,
+        version=1,  # Or a trial would be repeated, to see whether `calls` is an input.
     )
     kills = 0
     while kill_after(folder, folder.calls + rng.randrange(4, 10), rng.uniform(0, 0.02)):
@@ -112,7 +113,7 @@ def test_a_kill_costs_a_training_or_a_measurement_only_the_epoch_under_way(tmp_p
 def test_steps_count_though_no_time_is_left_to_go_on_from_them(tmp_path):
     folder = Counted(tmp_path, methods=["sobol"])
     (tmp_path / "train.py").write_text(RESUMING)
-    folder.edit_problem(parameters=PROBLEM["parameters"][:1], curve={"name": "epoch", "max": 1000})
+    folder.edit_problem(parameters=PROBLEM["parameters"][:1], curve={"name": "epoch", "max": 1000}, version=1)
     assert kill_after(folder, 6, 0)
     folder.edit(budget={"evaluations": 12, "cost": 0.05})
     assert folder.trains() == 0
@@ -120,14 +121,14 @@ def test_steps_count_though_no_time_is_left_to_go_on_from_them(tmp_path):
     assert trial.status == "stopped" and trial.curve_step >= folder.calls - 1
 
 
-@pytest.mark.parametrize("edited", ["helper.py", "data.txt"])
-def test_the_first_training_does_not_go_on_from_the_checkpoint_of_another_program(tmp_path, edited):
+@pytest.mark.parametrize(("edited", "model"), [("helper.py", 400), ("data.txt", 400), ("unused.py", 40)])
+def test_the_first_training_goes_on_only_from_a_checkpoint_of_the_same_program(tmp_path, edited, model):
     folder = Counted(tmp_path, evaluations=1, methods=["sobol"])
     code = RESUMING.replace("model += 1", "model += __import__('helper').GAIN * int(open('data.txt').read())")
-    for name, text in {"train.py": code, "helper.py": "GAIN = 1", "data.txt": "1"}.items():
+    for name, text in {"train.py": code, "helper.py": "GAIN = 1", "data.txt": "1", "unused.py": "A = 1"}.items():
         (tmp_path / name).write_text(text)
     folder.edit_problem(parameters=PROBLEM["parameters"][:1], curve={"name": "epoch", "max": 40})
-    assert kill_after(folder, 3, 0)
+    assert kill_after(folder, 5, 0)
     (tmp_path / edited).write_text((tmp_path / edited).read_text().replace("1", "10"))
-    folder.trains()
-    assert folder.evaluations()["detail_model"].tolist() == [400]
+    assert (folder.trains() < 40) == (edited == "unused.py")
+    assert folder.evaluations()["detail_model"].tolist() == [model]
