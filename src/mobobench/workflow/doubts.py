@@ -8,7 +8,7 @@ from mobobench.execution.live import LiveEvaluator
 from mobobench.execution.run_folder import RunFolder
 from mobobench.problems.live import LiveSpec
 from mobobench.store.sources.choice import Choice
-from mobobench.store.sources.repeat import Verdict, cannot_tell, logged_trials, settle
+from mobobench.store.sources.repeat import Verdict, cannot_tell, first_steps, logged_trials, settle
 from mobobench.store.sources.watch import updating
 from mobobench.workflow.plan import Plan
 
@@ -28,7 +28,7 @@ def _verdict(spec: LiveSpec, results: Path, choice: Choice, may_evaluate: bool) 
     logged = logged_trials(spec, results, choice.home)
     if choice.doubts == choice.changes.added and any(trial.state == "pending" for trial in logged):
         return "same"  # An evaluation that was interrupted has had no chance to say what it wrote.
-    trials = [trial for trial in logged if trial.has_result]
+    trials = [trial for trial in logged if trial.has_result] or first_steps(spec, results, choice.home)
     if trials and not (may_evaluate or spec.on == "cluster"):
         return "elsewhere"
 

@@ -24,12 +24,23 @@ _WHY_UNKNOWN = {
 _MAX_NAMED = 5
 
 
+def _logs(spec: LiveSpec, results: Path, home: Path) -> list[LiveLog]:
+    runs = [log.parent for log in sorted(home.glob("*/*/trials.jsonl"))]
+    return [LiveLog(spec, results, run.parent, int(run.name)) for run in runs]
+
+
 def logged_trials(spec: LiveSpec, results: Path, home: Path) -> list[Trial]:
     """Of all runs of a source, each with its seed."""
-    runs = [log.parent for log in sorted(home.glob("*/*/trials.jsonl"))]
-    journals = [LiveLog(spec, results, run.parent, int(run.name)) for run in runs]
+    journals = _logs(spec, results, home)
     trials = [replace(trial, seed=journal.seed) for journal in journals for trial in journal.trials()]
     return trials + [trial for journal in journals for trial in journal.confirmations.pending()]
+
+
+def first_steps(spec: LiveSpec, results: Path, home: Path) -> list[Trial]:
+    """Of the interrupted trainings that would go on from a checkpoint, which another program may have written."""
+    logs = _logs(spec, results, home) if spec.resumes else []
+    begun = [(log.seed, log.folder.training(trial, spec, True).longest) for log in logs for trial in log.pending()]
+    return [replace(trial.with_steps(trial.steps[:1], "ok"), seed=seed) for seed, trial in begun if trial.steps]
 
 
 def settle(
