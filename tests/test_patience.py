@@ -4,8 +4,11 @@ from functools import partial
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from benchmarks.checking import LEVEL, OBJECTIVES, SPACE, START, TOLERANCE, MadeUp, normal
+from mobobench import tune
+from mobobench.cli import app
 from mobobench.core.aim import Aim
 from mobobench.core.budget import Budget
 from mobobench.core.task import Task
@@ -99,3 +102,12 @@ def test_the_summary_says_why_the_search_ended(tmp_path):
     assert "Raise the budget" not in text and not folder.trains()
     folder.edit(budget={"evaluations": calls + 2, "patience": 50})
     assert "patience" not in summary(Results(finished(folder).results)) and folder.calls == calls + 2
+
+
+def test_tune_says_so_too_and_the_commands_of_a_study_name_its_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    parameters, budget = [{"name": "x", "low": 0, "high": 1}], {"patience": 4}
+    result = tune(lambda parameters, seed: {"error": 1.0}, parameters, ["error"], budget=budget, folder="kept")
+    assert "The search ended after 5 evaluations, as the last 4" in repr(result)
+    for command in ("status", "pick", "report"):
+        assert "is the folder of a call of tune" in CliRunner().invoke(app, [command, "kept"]).output

@@ -10,6 +10,7 @@ from mobobench.core.errors import InputError
 from mobobench.core.trial import Trial
 from mobobench.core.words import counted
 from mobobench.problems.live import LiveProblem
+from mobobench.report.ending import out_of_patience, unmeasured_history
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.tuner.answer import Answer, Model
 from mobobench.workflow.own_loop import OneRun
@@ -30,6 +31,7 @@ class Result:
             """The best trade-offs, from the best first objective to the worst. Each has its `verdict`."""
             self._answer = found.answer and _as_given(found.answer, LiveProblem(run.spec), home)
             self._advice = found.advice_lines
+            self._ending = [*out_of_patience(problem), *unmeasured_history(problem, found)]
 
     @property
     def pick(self) -> Answer:
@@ -68,13 +70,13 @@ class Result:
         from mobobench.report.notebook.outputs import show  # It loads Matplotlib.
 
         with self._run.as_results() as problem:
-            show(problem, repr(self), self.about_failures)
+            show(problem, repr(self), " ".join(filter(None, [*self._ending, self.about_failures])))
 
     def __repr__(self) -> str:
         lines = [self._run.study.unfinished, self._advice[0]]
         if self._answer:
             lines += [str(self._answer.parameters), self._answer.evidence]
-        return "\n".join(filter(None, [*lines, self.about_failures]))
+        return "\n".join(filter(None, [*lines, *self._ending, self.about_failures]))
 
 
 def _front(found: TradeOffs) -> pd.DataFrame:

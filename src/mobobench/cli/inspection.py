@@ -34,6 +34,17 @@ def _results_of(given: Path) -> Path:
     return own if found is None or found.resolve() == own.resolve() else found
 
 
+def _of_a_study(results: Path) -> Path:
+    from mobobench.workflow.own_loop import is_of_tune
+
+    if is_of_tune(results):
+        raise InputError(
+            f"{results} is the folder of a call of tune. `mobobench watch` shows its page, and the same call "
+            "returns its pick and its report."
+        )
+    return results
+
+
 def _owner(results: Path) -> Path | None:
     """The folder of the study file that they were made from, if that is known and still there."""
     with suppress(InputError):
@@ -45,6 +56,8 @@ def _owner(results: Path) -> Path | None:
 def print_status(given: Path) -> None:
     """Of the study as it runs, or else as its file has it now."""
     results, console = _results_of(given), Console(markup=False, highlight=False, emoji=False)
+    if not Job.path(results).exists():  # Only then is it worth loading the report's code.
+        _of_a_study(results)
     running = is_running(results)
     if running or given.is_dir():
         job = Job.read(results)
@@ -88,7 +101,7 @@ def pick_from(
     from mobobench.report.pick import pick
     from mobobench.store.folder import Results
 
-    results = _existing_results(given)
+    results = _of_a_study(_existing_results(given))
     with tempfile.TemporaryDirectory() as scratch:
         if is_partial := is_unfinished(results):
             write_so_far(results, Path(scratch))
@@ -107,7 +120,7 @@ def make_report(given: Path, output: Path | None) -> Path:
     from mobobench.archive.rebuild import rebuild
     from mobobench.cli.partial import is_unfinished, report_so_far
 
-    results = _existing_results(given)
+    results = _of_a_study(_existing_results(given))
     if is_unfinished(results):
         return report_so_far(results, output) / "report.html"
     if output:
