@@ -27,7 +27,7 @@ _SIZES = ("font.size", "xtick.labelsize", "ytick.labelsize")
 def plot(problem: ProblemResults, found: TradeOffs, marks: list[Mark]) -> bytes:
     """A PNG of the first objective against the second, or against the trial's number."""
     with matplotlib.style.context(["default", SETTINGS, dict.fromkeys(_INKED, _INK), dict.fromkeys(_SIZES, 9)]):
-        figure = Figure(figsize=np.divide(SIZE, 100), layout="constrained")
+        figure = Figure(figsize=(SIZE[0] / 100, SIZE[1] / 100), layout="constrained")
         _draw(figure.add_subplot(), problem, found, marks)
         content = io.BytesIO()
         figure.savefig(content, format="png", transparent=True)
@@ -55,7 +55,9 @@ def _draw(panel: Axes, problem: ProblemResults, found: TradeOffs, marks: list[Ma
         ("_the start", ~is_offered & is_start, _INK, "o", 5.5),
     ]
     for label, own, color, marker, size in kinds:
-        dots(f"{label}, on fresh seeds", points[own & is_repeated], color, marker, size, zorder=3)
+        dots(
+            f"{label}, on {problem.results.study.basis.unit}s", points[own & is_repeated], color, marker, size, zorder=3
+        )
         dots(f"{label}, measured once", points[own & ~is_repeated], color, marker, size, fillstyle="none")
         panel.vlines(points[own, 1], (points[:, 0] - margins)[own], (points[:, 0] + margins)[own], color)
     dots("the start", points[is_start], _INK, "s", 11, fillstyle="none")
