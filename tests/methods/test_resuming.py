@@ -79,8 +79,7 @@ def search(task, records=(), method="occam", start=(), file=None, **trainer):
 def test_a_search_resumes_trains_no_step_twice_and_ends_for_good(workers, settings):
     task, start = task_of(**settings), [START] if "aim" in settings else []
     trials, trained = search(task, start=start, workers=workers)
-    assert len(trials.ended) == 16 and not trials.pending
-    assert start or any(trial.pauses for trial in trials)
+    assert len(trials.ended) == 16 and not trials.pending and any(trial.pauses for trial in trials)
     assert sum(trial.step == LAST for trial in trials) < 8
     frame = report_frame("occam", SimpleNamespace(seed=0, trials=trials.ended), OBJECTIVES)
     np.testing.assert_allclose(frame[["evaluation", "curve_step", "ended"]], sorted(trained))

@@ -30,7 +30,6 @@ class FreezeThaw(CurveSearch):
 
     def __init__(self, task: Task, compose: Callable[[Task], Composition]) -> None:
         super().__init__(task, compose)
-        self._start_worth = 0.0
         self._pauses: dict[int, int] = {}
         """By number, how many pauses a trial had once this method last resumed it."""
 
@@ -70,14 +69,10 @@ class FreezeThaw(CurveSearch):
         """It queues the starts, and returns the resumptions that are worth more, the best first."""
         self._plan(trials, starts)
         outlook = self._outlook
-        if not outlook:
+        if not (outlook and self._queue):
             return []
         points, worths = self._resumptions(trials, outlook)
-        if self._queue:
-            self._start_worth = float(self._worths_at(outlook, self._queue[0][None], 0.0)[0])
-        # A finite space may have had no start left to compare with.
-        self._start_worth = self._start_worth or worths.max(initial=0.0)
-        outlook.start_worth = start_share * self._start_worth
+        outlook.start_worth = start_share * self._worths_at(outlook, self._queue[0][None], 0.0)[0]
         best: dict[bytes, Array] = {}
         for row in np.argsort(-worths, kind="stable")[: np.sum(worths > _SHARE_TO_RESUME * outlook.start_worth)]:
             best.setdefault(points[row, :-1].tobytes(), points[row])

@@ -16,6 +16,7 @@ from mobobench.bayes.acquisition.unwarped import RisingMap
 from mobobench.bayes.search.batch import Belief
 from mobobench.bayes.surrogate.gp import GaussianProcess
 from mobobench.core.arrays import Array
+from mobobench.core.spaces.points import PointSet
 from mobobench.core.spaces.stepped import SteppedSpace, TakenAtAnyStep, at_steps
 from mobobench.core.task import Task
 from mobobench.core.trial import Trial
@@ -89,7 +90,9 @@ class CurveSearch(Method):
     def _plan(self, trials: Trials, count: int) -> None:
         self._search, self._outlook = self._search or self._begin(trials), None
         observed, seen = self._rows.observations(trials, self._planned)
-        chosen = self._search.choose(observed, TakenAtAnyStep(trials.taken), count, seen)
+        # In a space that is used up, a resumption is compared with starting any point again.
+        taken = trials.taken if self._task.space.room(trials.taken) else PointSet()
+        chosen = self._search.choose(observed, TakenAtAnyStep(taken), count, seen)
         self._queue = list({point[:-1].tobytes(): point for point in chosen}.values())
 
     def should_stop(self, trials: Trials, trial: Trial) -> bool:
