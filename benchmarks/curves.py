@@ -24,7 +24,6 @@ from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.trials import values_of
 from mobobench.execution.simulation import simulate
-from mobobench.methods.base import Method
 from mobobench.methods.occam import ON_CURVES, ON_RESUMED_CURVES, Occam
 from mobobench.methods.registry import METHODS
 from mobobench.problems.aimed import AimedJob, with_aimed_job
@@ -48,18 +47,9 @@ class _SameRecipe(Occam):
     recipe = ON_RESUMED_CURVES
 
 
-class _NeverResumed(Occam):
-    """Its way with trainings that can be resumed, but it resumes none. That tells the gain of resuming itself."""
-
-    def start(self, task: Task) -> Method:
-        search = super().start(task)
-        search._resumptions = lambda *_: (np.empty((0, 0)), np.empty(0))
-        return search
-
-
-RESUMING = {"resuming": METHODS.parse("occam"), "the same, never resumed": _NeverResumed(name="never", use="occam")}
 WAYS = {
     "occam": METHODS.parse("occam"),
+    "resuming": METHODS.parse("occam"),
     "epoch as a parameter": FIRST,
     "epoch as a parameter, near reference": _NearOccam(name="near", use="occam"),
     "epoch as a parameter, recipe of resuming": _SameRecipe(name="same", use="occam"),
@@ -110,15 +100,15 @@ class Trainings:
         problem = _EpochAsParameter(self.problem, self.last) if way.startswith("epoch") else self.problem
         task = Task(problem.space, OBJECTIVES, budget, seed, self.name, cost_objective=1)
         if problem is self.problem:
-            return simulate(problem, (WAYS | RESUMING)[way], replace(task, curve=curve, resumes=way in RESUMING))
+            return simulate(problem, WAYS[way], replace(task, curve=curve, resumes=way == "resuming"))
         return [t.with_steps(problem.seen[t.number], "ok") for t in simulate(problem, WAYS[way], task)]
 
-    def regrets(self, trials: list[Trial], seconds: np.ndarray | None = None) -> np.ndarray:
-        """After so much training. By default, at `SHARES` of the budget."""
+    def regrets(self, trials: list[Trial]) -> np.ndarray:
+        """At `SHARES` of the budget."""
         scale, front, whole = self._scoring
         times, values = _in_order(trials)
         curve = front.indicators_along(normalize(values, OBJECTIVES, scale))[:, 1]
-        return np.append(1.0, curve)[np.searchsorted(times, SHARES * whole if seconds is None else seconds, "right")]
+        return np.append(1.0, curve)[np.searchsorted(times, SHARES * whole, side="right")]
 
 
 def _in_order(trials: list[Trial]) -> tuple[np.ndarray, np.ndarray]:
@@ -159,14 +149,13 @@ def slow_starters() -> Trainings:
 def _compare(title: str, problems: list[Trainings], ways: list[str], seeds: range) -> None:
     curves = {way: np.array([[p.regrets(p.run(way, seed)) for seed in seeds] for p in problems]) for way in ways}
     finals = {way: pd.DataFrame(own[..., -1].T) for way, own in curves.items()}
-    ours = ways[0]
-    print_header(title, "Way", "Regret", f"{ours} as a share", "its share of the time to reach it")
-    medians = np.median(curves[ours], axis=1)
+    print_header(title, "Way", "Regret", "occam's as a share", "occam's share of the time to reach it")
+    medians = np.median(curves["occam"], axis=1)
     for way, final in finals.items():
         shares = [
             np.append(SHARES[own <= target], np.inf)[0] for own, target in zip(medians, final.median(), strict=True)
         ]
-        print_row(way, geometric_mean(final), f"{regret_ratio(finals[ours], final):.2f}", np.round(shares, 2))
+        print_row(way, geometric_mean(final), f"{regret_ratio(finals['occam'], final):.2f}", np.round(shares, 2))
 
 
 def stopping(quick: bool) -> None:
@@ -177,11 +166,18 @@ def stopping(quick: bool) -> None:
 
 
 def resuming(quick: bool) -> None:
-    seeds, ways = range(2 if quick else 12), ["resuming", "occam", "epoch as a parameter, recipe of resuming"]
-    _compare(
-        "lcbench, the two problems that had no part", list(map(lcbench, HELD_OUT)), [*ways, *list(RESUMING)[1:]], seeds
-    )
-    _compare("Slow starters", [slow_starters()], ways[:2], seeds)
+    seeds, places = range(2 if quick else 12), np.searchsorted(SHARES, [0.1, 0.299, 0.999])
+    print_header("Resuming's regret as a share, by the time used", "Problems", "Against", "10%", "30%", "All")
+    for problems, ways in (
+        (list(map(lcbench, HELD_OUT)), ["occam", "epoch as a parameter, recipe of resuming"]),
+        ([slow_starters()], ["occam"]),
+    ):
+        ours, *others = (
+            np.array([[p.regrets(p.run(way, seed)) for p in problems] for seed in seeds]) for way in ["resuming", *ways]
+        )
+        for way, theirs in zip(ways, others, strict=True):
+            ratios = (regret_ratio(pd.DataFrame(ours[..., i]), pd.DataFrame(theirs[..., i])) for i in places)
+            print_row(", ".join(p.name for p in problems), way, *(f"{ratio:.2f}" for ratio in ratios))
 
 
 def _overpays(task: int, seed: int) -> list[list[float]]:

@@ -98,7 +98,7 @@ class FreezeThaw(CurveSearch):
 class FrontFreezeThaw(FreezeThaw):
     """For the whole front: a short design, and each training heads for the step for which it was chosen.
 
-    With an aim, that step is mostly the last, and heading for it took 40% more time.
+    With an aim, that step is mostly the last, and heading for it would waste time on hopeless trainings.
     """
 
     rows_kind = PlannedRows
