@@ -72,7 +72,7 @@ class Retuning:
 
 @cache
 def _prepared(use: str) -> tempfile.TemporaryDirectory:
-    """A front that is not stored comes from a short search, since most problems are then found unsound."""
+    """A front that is not stored comes from a short search, which can miss a false well."""
     folder = tempfile.TemporaryDirectory()
     with patch.multiple(best_known, _START=4000, _OFFSPRING=200), patch.object(base, "_SAMPLE", 4000):
         PROBLEMS.parse(use).prepare(Path(folder.name))
@@ -128,7 +128,9 @@ def _print(title: str, runs: dict[tuple[str, int], dict[str, float]]) -> None:
     for use, row in logs.iterrows():
         print_row(use, *np.exp(row))
     print_row("All", *np.exp(logs.mean()))
-    print_row("Ratio", *(f"{ratio_from_logs(logs[name] - logs.iloc[:, -1]):.2f}" for name in logs.columns[:-1]), "")
+    ratios = logs.iloc[:, :-1].sub(logs.iloc[:, -1], axis=0)
+    for name, part in [("all", ratios), *ratios.groupby(lambda use: use.split("/")[1])]:
+        print_row(f"Ratio, {name}", *(f"{ratio_from_logs(part[column]):.2f}" for column in part), "")
 
 
 def main() -> None:
