@@ -60,4 +60,10 @@ def test_it_follows_the_search_that_today_bears_out(rows, rng):
     surrogate, plain, new = transferred(*rows), Surrogate(KERNEL, TODAY), rng.random((200, 2))
     plain.update(rows[0][:TODAY], rows[1][:TODAY, None], refit=True)
     ours, theirs = (np.std(one.predict(new)[0][0] - truth(new)) for one in (surrogate, plain))
-    assert ours < theirs / 2 and surrogate.trusted[:, 0].tolist() == (SEARCHES == 0).tolist()
+    true, misleading = surrogate.gps[0].hyper.drifts
+    assert ours < theirs / 2 and misleading > 10 * true and surrogate.trusted.all()
+
+
+def test_searches_that_all_mislead_are_given_up(rows):
+    points, _ = rows
+    assert not transferred(points, truth(points) * np.repeat([1, -1], [TODAY, len(SEARCHES)])).trusted.any()

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy
@@ -63,7 +64,7 @@ class Earlier:
 
     def joined(self, today: Observations) -> Joined:
         count = len(self._points)
-        rows = {
+        rows: dict[str, Any] = {
             "ended": np.vstack([today.ended, self._points]),
             "succeeded": np.append(today.succeeded, np.ones(count, dtype=bool)),
             "values": np.vstack([today.values, self._on_todays_level(today)]),

@@ -58,7 +58,8 @@ class DriftedPosterior(NegativeLogPosterior):
         value, gradient = super().__call__(own)
         center, spread, *_ = _DRIFT_PRIOR
         deviation = (drifts - center) / spread
-        return value + 0.5 * deviation @ deviation, np.append(gradient, self._drift_gradient + deviation / spread)
+        value += float(0.5 * deviation @ deviation)
+        return value, np.append(gradient, self._drift_gradient + deviation / spread)
 
     def _likelihood(self, covariance: Array) -> tuple[float, Array]:
         factors = self._factors(self._drifts)
