@@ -1,6 +1,7 @@
 """Hints from a table: our own result files, or an export of Optuna, scikit-learn or another tool."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -42,6 +43,7 @@ def _unnamed(place: int) -> list[str]:
 
 def read_table(path: Path, name: str, today: Today) -> EarlierSearch:
     is_ours = path.match("evaluations/*.parquet")
+    today = replace(today, decimal=".") if is_ours else today
     titles = _titles(today, is_ours)
     frame = _read(path, [title for usual in titles.values() for title in usual], today, is_ours)
     found = {key: title for key, usual in titles.items() for title in reversed(usual) if title in frame}
