@@ -16,15 +16,17 @@ from sklearn.model_selection import train_test_split
 
 import mobobench
 from benchmarks.measure import print_header, print_row
+from publication.claims.evidence import ratio_from_logs
 
-SEEDS, EVALUATIONS, REFITS = 4, 60, 10
+SEEDS, EVALUATIONS, REFITS, TOLERANCE = 12, 60, 10, 0.01
+WHOLE = "Whole, without hints"
 PARAMETERS = [
     {"name": "n_estimators", "low": 1, "high": 100, "type": "int", "scale": "log"},
     {"name": "min_samples_leaf", "low": 1, "high": 30, "type": "int", "scale": "log"},
     {"name": "max_leaf_nodes", "low": 4, "high": 1000, "type": "int", "scale": "log"},
     {"name": "max_features", "low": 0.05, "high": 1.0},
 ]
-OBJECTIVES = [{"name": "accuracy", "goal": "max", "tolerance": 0.01}, {"name": "nodes", "scale": "log"}]
+OBJECTIVES = [{"name": "accuracy", "goal": "max", "tolerance": TOLERANCE}, {"name": "nodes", "scale": "log"}]
 START = {"n_estimators": 100, "min_samples_leaf": 1, "max_leaf_nodes": 1000, "max_features": 0.25}
 
 
@@ -40,23 +42,39 @@ def refitted(parameters: dict[str, Any]) -> pd.Series:
     return pd.DataFrame([evaluate(parameters, 10_000 + refit) for refit in range(REFITS)]).mean()
 
 
+def cheapest(trials: pd.DataFrame) -> dict[str, Any]:
+    """The parameters of the smallest that scored within the tolerance of the first, which is the start."""
+    good = trials[trials["objective_accuracy"] >= trials["objective_accuracy"].iloc[0] - TOLERANCE]
+    (row,) = good.nsmallest(1, "objective_nodes").to_dict("records")
+    return {name: row[f"param_{name}"] for name in START}
+
+
+def retuned(rows: np.ndarray, seed: int) -> dict[str, pd.Series]:
+    """Every call is the same, but for `fresh`."""
+    given = {"start": START, "evaluations": EVALUATIONS, "seed": seed, "folder": "results"}
+    np.save("rows.npy", rows[: int(0.4 * len(rows))])
+    mobobench.tune(evaluate, PARAMETERS, OBJECTIVES, **given)
+    np.save("rows.npy", rows)
+    hinted, plain = (mobobench.tune(evaluate, PARAMETERS, OBJECTIVES, fresh=fresh, **given) for fresh in (False, True))
+    half = len(plain.trials) // 2
+    parts = {WHOLE: plain.trials, "Half, without hints": plain.trials[:half], "Half, with hints": hinted.trials[:half]}
+    return {name: refitted(cheapest(trials)) for name, trials in parts.items()}
+
+
 def main(path: Path) -> None:
     table = pd.read_csv(path, sep=None, engine="python")
     rows = np.column_stack([pd.get_dummies(table.iloc[:, :-1]).to_numpy(float), table.iloc[:, -1].factorize()[0]])
-    rows = np.random.default_rng(0).permutation(rows)
-    print_header(f"Picks on all of {path.name}", "Seed", "Hints", "Evaluations", "Nodes", "Accuracy lost", "Verdict")
+    runs = []
     for seed in range(SEEDS):
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-            given = {"start": START, "seed": seed, "folder": "results"}
-            np.save("rows.npy", rows[: int(0.4 * len(rows))])
-            mobobench.tune(evaluate, PARAMETERS, OBJECTIVES, evaluations=EVALUATIONS, **given)
-            np.save("rows.npy", rows)
-            start = refitted(START)
-            for count, fresh in ((EVALUATIONS // 2, False), (EVALUATIONS // 2, True), (EVALUATIONS, True)):
-                pick = mobobench.tune(evaluate, PARAMETERS, OBJECTIVES, evaluations=count, fresh=fresh, **given).pick
-                found = refitted(pick.parameters)
-                lost = f"{start['accuracy'] - found['accuracy']:.4f}"
-                print_row(seed, "no" if fresh else "yes", count, round(found["nodes"]), lost, pick.verdict)
+            runs.append(retuned(np.random.default_rng(seed).permutation(rows), seed))
+    title = f"The smallest forest that scored within the tolerance on all of {path.name}, over {SEEDS} seeds"
+    print_header(title, "Search", "Nodes", "Against the whole search", "Accuracy on other splits")
+    found = {name: pd.DataFrame([run[name] for run in runs]) for name in runs[0]}
+    for name, models in found.items():
+        sizes = np.log(models["nodes"])
+        share = "" if name == WHOLE else f"{ratio_from_logs(sizes - np.log(found[WHOLE]['nodes'])):.2f}"
+        print_row(name, round(np.exp(sizes.mean())), share, f"{models['accuracy'].mean():.4f}")
 
 
 if __name__ == "__main__":
