@@ -33,9 +33,11 @@ def _design(problem: ProblemResults) -> str:
     study, initial, given = problem.results.study, problem.budget.initial, []
     if problem.record.front == "pooled":  # Only a live problem has other origins.
         counts = problem.evaluations["origin"].value_counts() // len(problem.runs)
-        started, earlier = counts.get("start", 0), counts.get("history", 0)
-        given = [counted(started, "given configuration")] if started else []
-        initial = max(0, initial - started - earlier)
+        nouns = {"start": "given configuration", "hint": "hinted configuration"}
+        given = [counted(counts[origin], noun) for origin, noun in nouns.items() if counts.get(origin)]
+        initial = counts.get("design", 0)
+        if study.compares:  # A method may have taken fewer.
+            initial = max(0, problem.budget.initial - sum(counts.get(origin, 0) for origin in [*nouns, "history"]))
     elif problem.record.aimed_job:
         given, initial = ["the start"], initial - 1
     design = "a scrambled Sobol sequence" if study.design == "sobol" else "uniform sampling"
