@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier
+from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.metrics import check_scoring
+from sklearn.pipeline import Pipeline
 
 from mobobench.api.search_cv.fitting import SCORE
 from mobobench.core.errors import InputError
@@ -21,8 +22,10 @@ class Scoring:
         self.scorers = self.scorer
         """As `scorer_` has them."""
         self._refit = refit
-        self.name = scoring if isinstance(scoring, str) else refit if isinstance(refit, str) and scoring else SCORE
+        self.name = _own_name(estimator) if scoring is None else scoring if isinstance(scoring, str) else SCORE
         """Of the kept one, in the answer."""
+        if callable(scoring) and isinstance(refit, str):
+            self.name = refit
         if isinstance(scoring, list | tuple | set | dict):
             named = scoring if isinstance(scoring, dict) else {name: name for name in scoring}
             self.scorers = {name: check_scoring(estimator, one) for name, one in named.items()}
@@ -49,3 +52,12 @@ class Scoring:
         if sample_weight is not None:
             weight *= np.mean(np.square(sample_weight)) / np.mean(sample_weight) ** 2
         return float(weight)
+
+
+def _own_name(estimator: Any) -> str:
+    """Of what its `score` method gives."""
+    if isinstance(estimator, Pipeline):
+        return _own_name(estimator[-1])
+    return {ClassifierMixin.score: "accuracy", RegressorMixin.score: "r2"}.get(
+        getattr(type(estimator), "score", 0), SCORE
+    )

@@ -14,7 +14,7 @@ from mobobench.api.search_cv.fitting import Fit, Fitter
 from mobobench.api.search_cv.held_out import FEWEST_FOLDS, MOST_FOLDS, Division, Rows, Split
 from mobobench.api.search_cv.noise import Noise
 from mobobench.api.search_cv.scoring import Scoring
-from mobobench.api.search_cv.shortlist import shortlist
+from mobobench.api.search_cv.shortlist import Shortlist
 from mobobench.core.aim import Aim
 from mobobench.core.basis import Basis
 from mobobench.core.budget import INITIAL, Budget
@@ -125,23 +125,27 @@ class Search:
         optimizer.inform()
 
     def _check(self) -> None:
-        """Candidates are tested in a fixed order, and fitted only while that can change the answer."""
+        """A further model is fitted only while that can change the answer."""
         progress, trials = self.progress, self.trials
         baseline = baseline_of(self._task, trials, self._aim)
         if not (progress.checked and baseline):
             return
-        if not any(trial.has_result and trial.number != baseline.number for trial in trials):
+        if sum(trial.has_result for trial in trials) < 2:
             return
         noise = self._noise(trials, trials[baseline.number])
         progress.grain = noise.grain
         aim = replace(self._aim, basis=self.basis)
-        measured: list[Trial] = []
-        for model in shortlist(self._task, trials, trials[baseline.number], noise, progress.checked - 1):
-            measured = measured or self._measure(baseline)
+        shortlist = Shortlist(self._task, trials, trials[baseline.number], noise)
+        model, models = shortlist.first(has_a_second=progress.checked > 2), []
+        measured = self._measure(baseline) if model else []
+        while model and len(models) < progress.checked - 1:
+            models.append(model)
             measured += self._measure(replace(model, origin="check"))
             outcome = Outcome.of(measured, aim, (), level_of(0, self.level))
-            if outcome.answer and len(outcome.held) < len(outcome.findings):
-                return
+            if len(outcome.held) == len(models):
+                model = shortlist.cheaper(models)
+            else:
+                model = None if outcome.answer else shortlist.safer(models)
 
     def _noise(self, trials: Trials, baseline: Trial) -> Noise:
         progress, score = self.progress, self.objectives[0]

@@ -17,45 +17,54 @@ from mobobench.core.trials import Trials
 from mobobench.methods.occam_aimed import Targets, kernel_of
 
 _DRAWS, _MOST_ROWS = 512, 800
-_WORTH_OF_BEING_WITHIN, _WORTH_OF_A_PASS, _LEAST_SAVING = 2.0, 1.0, 0.05
+_WORTH_OF_BEING_WITHIN, _WORTH_OF_A_PASS, _LEAST_SAVING = 1.0, 1.0, 0.05
 """In log cost."""
 
 
-def shortlist(task: Task, trials: Trials, baseline: Trial, noise: Noise, most: int) -> list[Trial]:
-    """From the safest to the cheapest."""
-    assert task.aim
-    score = task.objectives[0]
-    models = [trial for trial in trials if trial.has_result and trials.is_inside(trial)]
-    models = sorted(models, key=lambda model: -model.values[score.name])[:: 1 + len(models) // _MOST_ROWS]
-    values = np.array([[model.values[o.name] for o in task.objectives] for model in [*models, baseline]])
-    log_costs = task.aim.log_cost(values)
-    scores, savings = values[:-1, 0], log_costs[-1] - log_costs[:-1]
-    choices = np.flatnonzero(savings >= _LEAST_SAVING)
-    if not len(choices):
-        return []
-    rng, bar = task.rng("shortlist"), values[-1, 0] - score.allowance(values[-1, 0])
-    room = _draws(task, trials, models, scores, rng)[:, choices] - bar
-    room += rng.normal(0, noise.in_search, (_DRAWS, 1))  # All share the luck of these rows, and the baseline's.
-    if not ((room >= 0).any() or (scores[choices] >= bar).any()):
-        return []
-    passes = ndtr((room - noise.margin) / noise.in_check)
-    return [models[choices[place]] for place in _sequence(room >= 0, passes, savings[choices], most)]
+class Shortlist:
+    def __init__(self, task: Task, trials: Trials, baseline: Trial, noise: Noise) -> None:
+        assert task.aim
+        score = task.objectives[0]
+        models = [trial for trial in trials if trial.has_result and trials.is_inside(trial)]
+        models = sorted(models, key=lambda model: -model.values[score.name])[:: 1 + len(models) // _MOST_ROWS]
+        values = np.array([[model.values[o.name] for o in task.objectives] for model in [*models, baseline]])
+        log_costs = task.aim.log_cost(values)
+        scores, savings = values[:-1, 0], log_costs[-1] - log_costs[:-1]
+        rng, bar = task.rng("shortlist"), values[-1, 0] - score.allowance(values[-1, 0])
+        room = _draws(task, trials, models, scores, rng) - bar
+        room += rng.normal(0, noise.in_search, (_DRAWS, 1))  # All share the luck of these rows, and the baseline's.
+        choices = np.flatnonzero((savings >= _LEAST_SAVING) & ((room >= 0).any(axis=0) | (scores >= bar)))
+        self._models, self._savings = [models[place] for place in choices], savings[choices]
+        self._room = room[:, choices]
+        """How far inside the tolerance each model lies, with a row for each draw."""
+        self._passes = ndtr((self._room - noise.margin) / noise.in_check)
+        self._misses = ndtr(-self._room / noise.in_check)
+        self._steps = self._savings - self._savings[:, None]
+        self._steps[self._steps < _LEAST_SAVING] = 0
 
+    def first(self, has_a_second: bool) -> Trial | None:
+        worth = self._worth(np.ones(_DRAWS)) + self._passes.mean(axis=0) * _WORTH_OF_A_PASS
+        if has_a_second:
+            worth += (self._passes.T @ self._passes / _DRAWS * self._steps).max(axis=1, initial=0)
+        return self._best(worth)
 
-def _sequence(is_within: Array, passes: Array, savings: Array, most: int) -> list[int]:
-    """The first two arguments have a row for each draw. A model is reached only if those before it have passed."""
-    steps = savings - savings[:, None]
-    steps[steps < _LEAST_SAVING] = 0
-    worth = is_within.mean(axis=0) * (_WORTH_OF_BEING_WITHIN + savings) + passes.mean(axis=0) * _WORTH_OF_A_PASS
-    if most > 1:
-        worth += (passes.T @ passes / len(passes) * steps).max(axis=1)
-    sequence = [int(worth.argmax())]
-    while len(sequence) < most:
-        gains = passes[:, sequence].prod(axis=1) @ passes * steps[sequence[-1]]
-        if not gains.max() > 0:
-            break
-        sequence.append(int(gains.argmax()))
-    return sequence
+    def cheaper(self, passed: list[Trial]) -> Trial | None:
+        """It does not depend on how they passed, so the order of the tests is fixed beforehand."""
+        places = list(map(self._models.index, passed))
+        return self._best(self._passes[:, places].prod(axis=1) @ self._passes * self._steps[places[-1]])
+
+    def safer(self, missed: list[Trial]) -> Trial | None:
+        """They scored past the tolerance. Nothing can hold after that, but an unsure pick may still be a good one."""
+        places = list(map(self._models.index, missed))
+        weights = self._misses[:, places].prod(axis=1) + 1e-300
+        return self._best(self._worth(weights) * (self._steps[:, places[-1]] > 0))
+
+    def _worth(self, weights: Array) -> Array:
+        chances = np.average(self._room >= 0, axis=0, weights=weights) + 1 / _DRAWS
+        return chances * (_WORTH_OF_BEING_WITHIN + self._savings)
+
+    def _best(self, worth: Array) -> Trial | None:
+        return self._models[worth.argmax()] if worth.any() else None
 
 
 def _draws(task: Task, trials: Trials, models: list[Trial], scores: Array, rng: np.random.Generator) -> Array:
