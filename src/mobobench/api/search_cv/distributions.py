@@ -128,7 +128,7 @@ def _choices(name: str, given: list[Any]) -> Values:
             count += 1
             label = f"{_label(choice)} ({count})"
         objects[label] = choice
-    choices = [*scalars.values(), *objects]
+    choices: list[Value] = [*scalars.values(), *objects]
     if sum(not is_number(choice) for choice in choices) > MAX_CATEGORIES:
         raise InputError(f"{name!r} has more than the limit of {MAX_CATEGORIES} choices that are no numbers.")
     if all(type(choice) is int for choice in choices):

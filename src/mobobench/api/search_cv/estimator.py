@@ -23,7 +23,7 @@ from sklearn.utils.metadata_routing import process_routing
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 
-from mobobench.api.callbacks import Callback, Callbacks, Evaluation
+from mobobench.api.callbacks import Callback, Callbacks
 from mobobench.api.search_cv.candidates import Candidates
 from mobobench.api.search_cv.costs import Cost
 from mobobench.api.search_cv.fitting import SCORE, Fitter
@@ -32,14 +32,14 @@ from mobobench.api.search_cv.results import Found, cv_results
 from mobobench.api.search_cv.resuming import fingerprint
 from mobobench.api.search_cv.scoring import Scoring
 from mobobench.api.search_cv.search import Progress, Search
+from mobobench.api.search_cv.showing import showing
 from mobobench.core.errors import InputError
 from mobobench.core.objectives import Objective
 from mobobench.core.settings import Count, Settings, explain
-from mobobench.core.words import counted, listed
+from mobobench.core.words import counted
 from mobobench.methods.occam import Occam
-from mobobench.tuner.wording import figure
 
-_OF_NO_EFFECT_ON_FITS = ("verbose", "callbacks", "n_jobs", "pre_dispatch")
+_OF_NO_EFFECT_ON_FITS = ("verbose", "callbacks", "n_jobs", "pre_dispatch", "error_score")
 
 
 class _Arguments(Settings):
@@ -74,7 +74,8 @@ class OccamSearchCV(RandomizedSearchCV):
     pick_ : Answer
         As `tune` gives it, with the `evidence` in words.
     front_ : DataFrame
-        The best trade-offs, each with its verdict.
+        The best trade-offs, each with its verdict. The objectives of a checked one are means of `seeds` held-out folds,
+        whose models train on more rows. `mean_test_score` is the search's score, and compares all alike.
     """
 
     def __init__(
@@ -116,15 +117,15 @@ class OccamSearchCV(RandomizedSearchCV):
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Search, check and refit. Ctrl-C keeps what was found, and the same call goes on from there."""
         X, y = indexable(X, y)
-        search = self._prepare(X, y, params)
+        callbacks, search = Callbacks(self.callbacks), self._prepare(X, y, params)
         try:
-            self._run(search)
+            self._run(search, callbacks)
             self._conclude(search)
         except BaseException:
             self._keep(search, [X, y, params])
             raise
         if search.progress.is_finished:
-            vars(self).pop("_unfinished", None)
+            self.__dict__.pop("_unfinished", None)
         else:
             self._keep(search, [X, y, params])
         return self
@@ -143,7 +144,6 @@ class OccamSearchCV(RandomizedSearchCV):
             score = Objective(name=name, goal="max", tolerance=0 if self.tolerance is None else self.tolerance)
         except ValidationError as error:
             raise InputError(explain(error)) from None
-        callbacks = Callbacks(self.callbacks)
 
         fit_params, split_params, score_params = self._routed(params)
         classifies = is_classifier(self.estimator)
@@ -155,14 +155,8 @@ class OccamSearchCV(RandomizedSearchCV):
             progress = Progress.planned(rows, given.n_iter, int(check_random_state(self.random_state).randint(2**31)))
         raises, train = self.error_score == "raise", bool(self.return_train_score)
         fitter = Fitter(x, y, fit_params, scoring.scorer, score_params, cost, raises, train)
-
-        def on_end(evaluation: Evaluation) -> None:
-            if self.verbose > 0 and (self.verbose > 1 or not evaluation.is_check):
-                print(_line(evaluation, progress.trials), flush=True)
-            callbacks(evaluation)
-
         objectives = (score, Objective(name=cost.name, unit=cost.unit))
-        return Search(candidates, fitter, scoring, objectives, given.level, progress, on_end)
+        return Search(candidates, fitter, scoring, objectives, given.level, progress)
 
     def _routed(self, params: dict[str, Any]) -> tuple[dict[str, Any], ...]:
         """For the estimator, the splitter and the scorer."""
@@ -172,15 +166,16 @@ class OccamSearchCV(RandomizedSearchCV):
         rest, weights = {name: value for name, value in params.items() if name != "groups"}, params.get("sample_weight")
         return rest, {"groups": params.get("groups")}, {} if weights is None else {"sample_weight": weights}
 
-    def _run(self, search: Search) -> None:
-        if self.verbose > 0:
-            print(_plan(search.progress), flush=True)
+    def _run(self, search: Search, callbacks: Callbacks) -> None:
         try:
-            search.run(self.n_jobs, self.pre_dispatch)
+            with showing(search.progress, self.verbose) as show:
+                search.run(self.n_jobs, self.pre_dispatch, [show, callbacks])
         except KeyboardInterrupt:
             if not any(trial.has_result for trial in search.trials):
                 raise
             print("Interrupted. The pick is unchecked. To go on, call fit again with the same data.", file=sys.stderr)
+        if callbacks.about_failures:
+            print(callbacks.about_failures, file=sys.stderr)
 
     def _conclude(self, search: Search) -> None:
         trials, candidates, progress = search.trials.ended, search.candidates, search.progress
@@ -191,7 +186,7 @@ class OccamSearchCV(RandomizedSearchCV):
         if self.verbose > 0:
             print(pick.parameters, pick.evidence, sep="\n", flush=True)
         for name in ("best_estimator_", "refit_time_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if self.refit:
             fitter, model, began = search.fitter, candidates.estimator(trials[index].configuration), time.perf_counter()
             model.fit(*([fitter.x] if fitter.y is None else [fitter.x, fitter.y]), **fitter.fit_params)
@@ -229,7 +224,7 @@ class OccamSearchCV(RandomizedSearchCV):
     @property
     def front_(self) -> pd.DataFrame:
         check_is_fitted(self)
-        return self._found.result.front
+        return self._found.front
 
     def report(self, folder: str | PathLike[str]) -> Path:
         """Write the tuning report and its result files, and return the page. An earlier one there is replaced."""
@@ -257,17 +252,3 @@ def _say_failures(search: Search) -> None:
         share = f"{errors.total():,} of {counted(len(fits), 'fit')}"
         message = f"{share} failed, and their settings cannot be picked. Most often so: {errors.most_common(1)[0][0]}"
         warnings.warn(message, FitFailedWarning, stacklevel=4)
-
-
-def _plan(progress: Progress) -> str:
-    division = progress.division
-    search = f"Searching up to {counted(progress.trials, 'candidate')} on {counted(len(division.search), 'split')}"
-    if not division.check:
-        return f"{search}. {division.why_unchecked}"
-    return f"{search}, and then checking the best on {division.held_out:,} held-out rows."
-
-
-def _line(evaluation: Evaluation, trials: int) -> str:
-    place = f"check of {evaluation.trial}" if evaluation.is_check else f"{evaluation.trial}/{trials}"
-    values = listed([f"{name} {figure(value)}" for name, value in evaluation.values.items()])
-    return f"[{place}] {f'failed: {evaluation.reason}' if evaluation.reason else values} with {evaluation.parameters}"

@@ -35,7 +35,7 @@ class Scoring:
 
     def key(self, scores: Mapping[str, Any]) -> str:
         """Of the kept one. A function's names are known only once it has been called."""
-        if self._refit in scores:
+        if isinstance(self._refit, str) and self._refit in scores:
             return self._refit
         if self._refit and len(scores) > 1:
             raise InputError(f"There are several scores, so refit must name the one to keep: {', '.join(scores)}.")

@@ -1,6 +1,6 @@
 """One `fit`: the search by cross-validation, and then the check. What has ended is kept in a `Progress`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import joblib
 import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
-from mobobench.api.callbacks import Evaluation
+from mobobench.api.callbacks import Callback, Evaluation
 from mobobench.api.search_cv.candidates import Candidates
 from mobobench.api.search_cv.fitting import Fit, Fitter
 from mobobench.api.search_cv.held_out import FEWEST_FOLDS, MOST_FOLDS, Division, Rows, Split
@@ -82,7 +82,6 @@ class Search:
     objectives: tuple[Objective, Objective]
     level: float
     progress: Progress
-    on_end: Callable[[Evaluation], None]
 
     def __post_init__(self) -> None:
         self._aim = Aim(self.objectives, self.candidates.start)
@@ -93,8 +92,8 @@ class Search:
     def trials(self) -> Trials:
         return Trials(self._task, self.progress.records)
 
-    def run(self, n_jobs: int | None, pre_dispatch: Any) -> None:
-        self._workers = joblib.effective_n_jobs(n_jobs)
+    def run(self, n_jobs: int | None, pre_dispatch: Any, callbacks: Sequence[Callback]) -> None:
+        self._workers, self._callbacks = joblib.effective_n_jobs(n_jobs), callbacks
         with Parallel(n_jobs=n_jobs, pre_dispatch=pre_dispatch) as self._parallel:
             self._search()
             self._check()
@@ -117,7 +116,7 @@ class Search:
         self._fit([(trial, place, split) for trial in trials for place, split in splits])
         for trial in trials:
             fits = self.progress.fits_of(trial)
-            if trial.number == 1 and all(fit.scores and fit.error for fit in fits) and not self.fitter.scores_training:
+            if trial.number == 1 and all(fit.scores and fit.error for fit in fits):
                 raise InputError(f"The estimator was fitted, but {fits[0].error}")
             ended = self._ended(trial, fits)
             optimizer.tell(ended)
@@ -136,7 +135,8 @@ class Search:
         progress.grain = noise.grain
         aim = replace(self._aim, basis=self.basis)
         shortlist = Shortlist(self._task, trials, trials[baseline.number], noise)
-        model, models = shortlist.first(has_a_second=progress.checked > 2), []
+        model = shortlist.first(has_a_second=progress.checked > 2)
+        models: list[Trial] = []
         measured = self._measure(baseline) if model else []
         while model and len(models) < progress.checked - 1:
             models.append(model)
@@ -194,10 +194,20 @@ class Search:
         return trial.returned(values, self.objectives, seconds)
 
     def _announce(self, trial: Trial) -> None:
-        seed = self.progress.seed if trial.seed is None else trial.seed
-        parameters = self.candidates.parameters(trial.configuration)
-        about = {"status": trial.state, "reason": trial.reason, "origin": trial.origin, "seconds": trial.cost}
-        self.on_end(Evaluation(trial.number, parameters, trial.values, seed=seed, step=None, folder=None, **about))
+        evaluation = Evaluation(
+            trial=trial.number,
+            parameters=self.candidates.parameters(trial.configuration),
+            values=trial.values,
+            status=trial.state,
+            reason=trial.reason,
+            origin=trial.origin,
+            seed=self.progress.seed if trial.seed is None else trial.seed,
+            seconds=trial.cost,
+            step=None,
+            folder=None,
+        )
+        for callback in self._callbacks:
+            callback(evaluation)
 
     @property
     def basis(self) -> Basis:
