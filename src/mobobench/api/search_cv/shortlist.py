@@ -19,6 +19,8 @@ from mobobench.methods.occam_aimed import Targets, kernel_of
 _DRAWS, _MOST_ROWS = 512, 800
 _WORTH_OF_BEING_WITHIN, _WORTH_OF_A_PASS, _LEAST_SAVING = 1.0, 1.0, 0.05
 """In log cost."""
+_CAUTION = 3.0
+"""Each miss adds this to the worth of being within the tolerance: few tries are left before the start is the pick."""
 
 
 class Shortlist:
@@ -43,7 +45,7 @@ class Shortlist:
         self._steps[self._steps < _LEAST_SAVING] = 0
 
     def first(self, has_a_second: bool) -> Trial | None:
-        worth = self._worth(np.ones(_DRAWS)) + self._passes.mean(axis=0) * _WORTH_OF_A_PASS
+        worth = self._worth(np.ones(_DRAWS), 0) + self._passes.mean(axis=0) * _WORTH_OF_A_PASS
         if has_a_second:
             worth += (self._passes.T @ self._passes / _DRAWS * self._steps).max(axis=1, initial=0)
         return self._best(worth)
@@ -57,11 +59,11 @@ class Shortlist:
         """They scored past the tolerance. Nothing can hold after that, but an unsure pick may still be a good one."""
         places = list(map(self._models.index, missed))
         weights = self._misses[:, places].prod(axis=1) + 1e-300
-        return self._best(self._worth(weights) * (self._steps[:, places[-1]] > 0))
+        return self._best(self._worth(weights, len(missed)) * (self._steps[:, places[-1]] > 0))
 
-    def _worth(self, weights: Array) -> Array:
+    def _worth(self, weights: Array, misses: int) -> Array:
         chances = np.average(self._room >= 0, axis=0, weights=weights) + 1 / _DRAWS
-        return chances * (_WORTH_OF_BEING_WITHIN + self._savings)
+        return chances * (_WORTH_OF_BEING_WITHIN + _CAUTION * misses + self._savings)
 
     def _best(self, worth: Array) -> Trial | None:
         return self._models[worth.argmax()] if worth.any() else None
