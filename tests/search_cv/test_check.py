@@ -67,6 +67,12 @@ def test_every_model_trains_on_the_past():
     assert max(test.max() for _, test, _ in searched) < min(test.min() for _, test, _ in checked)
 
 
+def test_neighbors_stay_together_unless_the_splitter_shuffles():
+    for name, is_in_runs in (("number", True), ("shuffles", False)):
+        _, _, checked = scored(name)
+        assert all(((np.diff(test) > 1).sum() <= 1) == is_in_runs for _, test, _ in checked)
+
+
 def test_rows_that_are_only_for_training_are_never_scored():
     _, searched, checked = scored("predefined")
     assert all(train.max() < 300 <= test.min() for _, test, train in [*searched, *checked])

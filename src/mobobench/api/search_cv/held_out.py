@@ -23,12 +23,13 @@ from mobobench.core.words import counted
 Split = tuple[Indices, Indices]
 FEWEST_FOLDS, MOST_FOLDS = 5, 10
 _SHARE, _FEWEST_ROWS_IN_A_FOLD = 0.3, 20
-_WITHOUT_ORDER = (
+_OF_ANY_ROWS = (
     *(splitters.KFold, splitters.StratifiedKFold, splitters.RepeatedKFold, splitters.RepeatedStratifiedKFold),
     *(splitters.ShuffleSplit, splitters.StratifiedShuffleSplit, splitters.LeaveOneOut),
     *(splitters.GroupKFold, splitters.StratifiedGroupKFold, splitters.GroupShuffleSplit),
     *(splitters.LeaveOneGroupOut, splitters.LeavePGroupsOut),
 )
+"""Splitters that serve a part of the rows as they serve all. A subclass may have a rule of its own."""
 _Folds = Callable[[int], list[Split]]
 """So many, or fewer, of the held-out rows."""
 
@@ -96,20 +97,26 @@ class Rows:
 
     def _held_out(self, rng: np.random.Generator) -> tuple[list[Split], _Folds]:
         with suppress(ValueError):  # The splitter's sizes do not fit into fewer rows.
-            if type(self.cv) in _WITHOUT_ORDER:
-                return self._at_random(rng)
+            if type(self.cv) in _OF_ANY_ROWS:
+                return self._spread_out(rng)
             if type(self.cv) is splitters.TimeSeriesSplit:
                 return self._latest()
         return self._last_splits()
 
-    def _at_random(self, rng: np.random.Generator) -> tuple[list[Split], _Folds]:
-        """Units are dealt out class by class. A group counts with the class of its first row."""
+    def _spread_out(self, rng: np.random.Generator) -> tuple[list[Split], _Folds]:
+        """The same share of each class. A group counts with the class of its first row.
+
+        A splitter that does not shuffle keeps neighbors together, as they may be alike. So do these folds.
+        """
         classes = self.classes[np.unique(self.units, return_index=True)[1]]
-        order = np.lexsort([rng.permutation(len(classes)), classes])
-        held = order[np.diff(np.floor(_SHARE * np.arange(len(order) + 1) + 0.5)) > 0]
+        keeps_order = type(self.cv) in (splitters.KFold, splitters.StratifiedKFold) and not self.cv.shuffle
+        units = np.arange(len(classes)) if keeps_order else rng.permutation(len(classes))
+        parts = [_runs(units[classes[units] == code]) for code in np.unique(classes)]
+        places = [(np.arange(len(part)) + rng.random()) / max(1, len(part)) for part in parts]
+        held = np.concatenate(parts)[np.argsort(np.concatenate(places))]
 
         def folds(count: int) -> list[Split]:
-            masks = (np.isin(self.units, held[first::count]) for first in range(count))
+            masks = (np.isin(self.units, part) for part in np.array_split(held, count))
             return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
 
         return self._split_anew(np.flatnonzero(~np.isin(self.units, held))), folds
@@ -167,8 +174,20 @@ class Rows:
         return folds
 
 
+def _runs(units: Indices) -> Indices:
+    """Those to hold out: the end of each of several stretches."""
+    count = math.floor(_SHARE * len(units) + 0.5)
+    runs = max(1, min(count, MOST_FOLDS))
+    pairs = zip(np.array_split(units, runs), map(len, np.array_split(range(count), runs)), strict=True)
+    return np.concatenate([stretch[len(stretch) - length :] for stretch, length in pairs])
+
+
 def _codes(values: Any) -> Indices:
-    return pd.factorize(np.ravel(np.asarray(values)), use_na_sentinel=False)[0]
+    try:
+        values = np.asarray(values)
+    except (TypeError, RuntimeError):  # They are on a GPU.
+        values = np.from_dlpack(values, device="cpu")
+    return pd.factorize(np.ravel(values), use_na_sentinel=False)[0]
 
 
 def _too_few(what: str, held: int, needed: int) -> str:
