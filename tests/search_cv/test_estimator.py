@@ -164,6 +164,12 @@ def test_a_failed_fit_follows_error_score():
         spying(Spy(fails=range(101))).fit(*rows())
 
 
+def test_a_score_that_is_no_number_gets_a_warning():
+    with pytest.warns(UserWarning, match="1 candidate cannot be picked"):
+        search = spying(None, {"size": [11, 50]}, scoring=lambda m, x, y: np.nan if m.size == 11 else 1).fit(*rows(99))
+    assert search.best_params_ == {"size": 50} and list(search.cv_results_["rank_test_score"]) == [1, 1, 3]
+
+
 def test_the_best_model_stands_in_for_a_start_that_fails():
     with pytest.warns(FitFailedWarning):
         search = spying(Spy(fails=[100])).fit(*rows())

@@ -28,10 +28,11 @@ from mobobench.api.search_cv.candidates import Candidates
 from mobobench.api.search_cv.costs import Cost
 from mobobench.api.search_cv.fitting import SCORE, Fitter
 from mobobench.api.search_cv.held_out import Rows
+from mobobench.api.search_cv.progress import Progress
 from mobobench.api.search_cv.results import Found, cv_results
 from mobobench.api.search_cv.resuming import fingerprint
 from mobobench.api.search_cv.scoring import Scoring
-from mobobench.api.search_cv.search import Progress, Search
+from mobobench.api.search_cv.search import Search
 from mobobench.api.search_cv.showing import showing
 from mobobench.core.errors import InputError
 from mobobench.core.objectives import Objective
@@ -252,3 +253,5 @@ def _say_failures(search: Search) -> None:
         share = f"{errors.total():,} of {counted(len(fits), 'fit')}"
         message = f"{share} failed, and their settings cannot be picked. Most often so: {errors.most_common(1)[0][0]}"
         warnings.warn(message, FitFailedWarning, stacklevel=4)
+    elif reasons := [trial.reason for trial in search.trials if trial.reason]:
+        warnings.warn(f"{counted(len(reasons), 'candidate')} cannot be picked: {reasons[0]}.", stacklevel=4)

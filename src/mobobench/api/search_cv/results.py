@@ -45,8 +45,6 @@ class Found:
         again = progress.measurements.values() if progress.is_finished else ()
         measurements = [replace(trial, configuration=shown(trial.configuration)) for trial in again]
         trials = [replace(trial, configuration=shown(trial.configuration)) for trial in search.trials.ended]
-        # Of the trials with that origin, only the first is the start. The others are guesses at its likeness.
-        trials[1:] = [replace(trial, origin="design") if trial.origin == "start" else trial for trial in trials[1:]]
         score, cost = search.objectives
         if all(trial.values[cost.name] > 0 for trial in [*trials, *measurements] if trial.has_result):
             cost = cost.model_copy(update={"scale": "log"})

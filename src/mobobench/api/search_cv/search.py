@@ -1,7 +1,7 @@
 """One `fit`: the search by cross-validation, and then the check. What has ended is kept in a `Progress`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import joblib
@@ -11,8 +11,9 @@ from sklearn.utils.parallel import Parallel, delayed
 from mobobench.api.callbacks import Callback, Evaluation
 from mobobench.api.search_cv.candidates import Candidates
 from mobobench.api.search_cv.fitting import Fit, Fitter
-from mobobench.api.search_cv.held_out import FEWEST_FOLDS, MOST_FOLDS, Division, Rows, Split
+from mobobench.api.search_cv.held_out import Split
 from mobobench.api.search_cv.noise import Noise
+from mobobench.api.search_cv.progress import Progress
 from mobobench.api.search_cv.scoring import Scoring
 from mobobench.api.search_cv.shortlist import Shortlist
 from mobobench.core.aim import Aim
@@ -30,48 +31,6 @@ from mobobench.tuner.shortlist import baseline_of
 from mobobench.tuner.verdict import Outcome, level_of
 
 METHOD = Occam(use="occam", name="occam")
-_MOST_CHECKED = 4
-"""Models, with the start. The check has at most a third of the fits."""
-
-
-@dataclass
-class Progress:
-    seed: int
-    class_counts: list[int]
-    """Empty unless each row is right or wrong by itself: it has a class, and no group."""
-    division: Division
-    trials: int
-    checked: int
-    """How many models the search and the check may fit, each with the start."""
-    records: list[Trial] = field(default_factory=list)
-    measurements: dict[tuple[int, int], Trial] = field(default_factory=dict)
-    """By the trial's number and the fold."""
-    fits: dict[tuple[int, int], Fit] = field(default_factory=dict)
-    """By the trial's number and the split. The check's folds follow the search's splits."""
-    grain: float = 0.0
-    is_finished: bool = False
-
-    @classmethod
-    def planned(cls, rows: Rows, n_iter: int, seed: int) -> "Progress":
-        """Within the fits that `RandomizedSearchCV` makes."""
-        fits = n_iter * len(rows.splits)
-        folds = min(MOST_FOLDS, fits // 3 // 2)
-        division = rows.divided(max(folds, FEWEST_FOLDS), np.random.default_rng(seed))
-        if division.check and folds < FEWEST_FOLDS:
-            needed = -(-3 * 2 * FEWEST_FOLDS // len(rows.splits))
-            division = Division(rows.splits, why_unchecked=f"n_iter leaves no fits for a check. That takes {needed}.")
-        checked = min(_MOST_CHECKED, fits // 3 // len(division.check)) if division.check else 0
-        trials = min(n_iter, (fits - checked * len(division.check)) // len(division.search))
-        is_simple = rows.classes.any() and rows.units.max() + 1 == len(rows.units)
-        return cls(seed, np.bincount(rows.classes).tolist() if is_simple else [], division, max(1, trials), checked)
-
-    @property
-    def is_hopeless(self) -> bool:
-        """Nothing is worth going on from."""
-        return all(fit.error for fit in self.fits.values())
-
-    def fits_of(self, trial: Trial) -> list[Fit]:
-        return [self.fits[trial.number, place] for place in range(len(self.division.search))]
 
 
 @dataclass
@@ -127,9 +86,7 @@ class Search:
         """A further model is fitted only while that can change the answer."""
         progress, trials = self.progress, self.trials
         baseline = baseline_of(self._task, trials, self._aim)
-        if not (progress.checked and baseline):
-            return
-        if sum(trial.has_result for trial in trials) < 2:
+        if not (progress.checked and baseline) or sum(trial.has_result for trial in trials) < 2:
             return
         noise = self._noise(trials, trials[baseline.number])
         progress.grain = noise.grain
