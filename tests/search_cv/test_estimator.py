@@ -25,9 +25,11 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import estimator_checks
 
+import mobobench
 from mobobench import OccamSearchCV
 from mobobench.api.search_cv.costs import latency, size
 from mobobench.core.errors import InputError
+from tests.manual import blocks
 from tests.search_cv.models import EVENTS, Spy, fits, rows, spying
 
 X, Y = make_classification(400, 6, class_sep=2, random_state=0)
@@ -285,3 +287,9 @@ def test_the_result_files_give_the_same_answer():
 def test_the_page_speaks_of_rows_and_not_of_seeds(tmp_path):
     page = spying().fit(*rows()).report(tmp_path).read_text()
     assert "180 rows that the search never saw" in page and "fresh seed" not in page
+
+
+def test_the_manuals_lines(capsys):
+    names = {"mobobench": mobobench, "randint": randint, "model": TREE, "x": X[:90], "y": Y[:90]}
+    exec(blocks("docs/scikit-learn.md", "python")[0].code, names)
+    assert "too few rows to check" in capsys.readouterr().out
