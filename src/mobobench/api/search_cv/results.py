@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
 
 from mobobench.api.result import Result
@@ -44,8 +45,6 @@ class Found:
         again = progress.measurements.values() if progress.is_finished else ()
         measurements = [replace(trial, configuration=shown(trial.configuration)) for trial in again]
         trials = [replace(trial, configuration=shown(trial.configuration)) for trial in search.trials.ended]
-        # Of the trials with that origin, only the first is the start. The others are guesses at its likeness.
-        trials[1:] = [replace(trial, origin="design") if trial.origin == "start" else trial for trial in trials[1:]]
         score, cost = search.objectives
         if all(trial.values[cost.name] > 0 for trial in [*trials, *measurements] if trial.has_result):
             cost = cost.model_copy(update={"scale": "log"})
@@ -79,6 +78,13 @@ class Found:
         }
         run = one.run.model_copy(update={"confirmations": self.measurements})
         return Result(replace(one, study=one.study.model_copy(update=changes), run=run), Path())
+
+    @property
+    def front(self) -> pd.DataFrame:
+        """The check trains on more rows and scores others, so only the search's scores compare across all models."""
+        front, name = self.result.front, self.aim.objectives[0].name
+        scores = {trial.number: trial.values[name] for trial in self.trials if trial.has_result}
+        return front.assign(mean_test_score=front["evaluation"].map(scores))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "result"}

@@ -1,20 +1,21 @@
 """One `fit`: the search by cross-validation, and then the check. What has ended is kept in a `Progress`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import joblib
 import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
-from mobobench.api.callbacks import Evaluation
+from mobobench.api.callbacks import Callback, Evaluation
 from mobobench.api.search_cv.candidates import Candidates
 from mobobench.api.search_cv.fitting import Fit, Fitter
-from mobobench.api.search_cv.held_out import FEWEST_FOLDS, MOST_FOLDS, Division, Rows, Split
+from mobobench.api.search_cv.held_out import Split
 from mobobench.api.search_cv.noise import Noise
+from mobobench.api.search_cv.progress import Progress
 from mobobench.api.search_cv.scoring import Scoring
-from mobobench.api.search_cv.shortlist import shortlist
+from mobobench.api.search_cv.shortlist import Shortlist
 from mobobench.core.aim import Aim
 from mobobench.core.basis import Basis
 from mobobench.core.budget import INITIAL, Budget
@@ -30,48 +31,6 @@ from mobobench.tuner.shortlist import baseline_of
 from mobobench.tuner.verdict import Outcome, level_of
 
 METHOD = Occam(use="occam", name="occam")
-_MOST_CHECKED = 4
-"""Models, with the start. The check has at most a third of the fits."""
-
-
-@dataclass
-class Progress:
-    seed: int
-    class_counts: list[int]
-    """Empty unless each row is right or wrong by itself: it has a class, and no group."""
-    division: Division
-    trials: int
-    checked: int
-    """How many models the search and the check may fit, each with the start."""
-    records: list[Trial] = field(default_factory=list)
-    measurements: dict[tuple[int, int], Trial] = field(default_factory=dict)
-    """By the trial's number and the fold."""
-    fits: dict[tuple[int, int], Fit] = field(default_factory=dict)
-    """By the trial's number and the split. The check's folds follow the search's splits."""
-    grain: float = 0.0
-    is_finished: bool = False
-
-    @classmethod
-    def planned(cls, rows: Rows, n_iter: int, seed: int) -> "Progress":
-        """Within the fits that `RandomizedSearchCV` makes."""
-        fits = n_iter * len(rows.splits)
-        folds = min(MOST_FOLDS, fits // 3 // 2)
-        division = rows.divided(max(folds, FEWEST_FOLDS), np.random.default_rng(seed))
-        if division.check and folds < FEWEST_FOLDS:
-            needed = -(-3 * 2 * FEWEST_FOLDS // len(rows.splits))
-            division = Division(rows.splits, why_unchecked=f"n_iter leaves no fits for a check. That takes {needed}.")
-        checked = min(_MOST_CHECKED, fits // 3 // len(division.check)) if division.check else 0
-        trials = min(n_iter, (fits - checked * len(division.check)) // len(division.search))
-        is_simple = rows.classes.any() and rows.units.max() + 1 == len(rows.units)
-        return cls(seed, np.bincount(rows.classes).tolist() if is_simple else [], division, max(1, trials), checked)
-
-    @property
-    def is_hopeless(self) -> bool:
-        """Nothing is worth going on from."""
-        return all(fit.error for fit in self.fits.values())
-
-    def fits_of(self, trial: Trial) -> list[Fit]:
-        return [self.fits[trial.number, place] for place in range(len(self.division.search))]
 
 
 @dataclass
@@ -82,7 +41,6 @@ class Search:
     objectives: tuple[Objective, Objective]
     level: float
     progress: Progress
-    on_end: Callable[[Evaluation], None]
 
     def __post_init__(self) -> None:
         self._aim = Aim(self.objectives, self.candidates.start)
@@ -93,8 +51,8 @@ class Search:
     def trials(self) -> Trials:
         return Trials(self._task, self.progress.records)
 
-    def run(self, n_jobs: int | None, pre_dispatch: Any) -> None:
-        self._workers = joblib.effective_n_jobs(n_jobs)
+    def run(self, n_jobs: int | None, pre_dispatch: Any, callbacks: Sequence[Callback]) -> None:
+        self._workers, self._callbacks = joblib.effective_n_jobs(n_jobs), callbacks
         with Parallel(n_jobs=n_jobs, pre_dispatch=pre_dispatch) as self._parallel:
             self._search()
             self._check()
@@ -117,7 +75,7 @@ class Search:
         self._fit([(trial, place, split) for trial in trials for place, split in splits])
         for trial in trials:
             fits = self.progress.fits_of(trial)
-            if trial.number == 1 and all(fit.scores and fit.error for fit in fits) and not self.fitter.scores_training:
+            if trial.number == 1 and all(fit.scores and fit.error for fit in fits):
                 raise InputError(f"The estimator was fitted, but {fits[0].error}")
             ended = self._ended(trial, fits)
             optimizer.tell(ended)
@@ -125,23 +83,26 @@ class Search:
         optimizer.inform()
 
     def _check(self) -> None:
-        """Candidates are tested in a fixed order, and fitted only while that can change the answer."""
+        """A further model is fitted only while that can change the answer."""
         progress, trials = self.progress, self.trials
         baseline = baseline_of(self._task, trials, self._aim)
-        if not (progress.checked and baseline):
-            return
-        if not any(trial.has_result and trial.number != baseline.number for trial in trials):
+        if not (progress.checked and baseline) or sum(trial.has_result for trial in trials) < 2:
             return
         noise = self._noise(trials, trials[baseline.number])
         progress.grain = noise.grain
         aim = replace(self._aim, basis=self.basis)
-        measured: list[Trial] = []
-        for model in shortlist(self._task, trials, trials[baseline.number], noise, progress.checked - 1):
-            measured = measured or self._measure(baseline)
+        shortlist = Shortlist(self._task, trials, trials[baseline.number], noise)
+        model = shortlist.first(has_a_second=progress.checked > 2)
+        models: list[Trial] = []
+        measured = self._measure(baseline) if model else []
+        while model and len(models) < progress.checked - 1:
+            models.append(model)
             measured += self._measure(replace(model, origin="check"))
             outcome = Outcome.of(measured, aim, (), level_of(0, self.level))
-            if outcome.answer and len(outcome.held) < len(outcome.findings):
-                return
+            if len(outcome.held) == len(models):
+                model = shortlist.cheaper(models)
+            else:
+                model = None if outcome.answer else shortlist.safer(models)
 
     def _noise(self, trials: Trials, baseline: Trial) -> Noise:
         progress, score = self.progress, self.objectives[0]
@@ -190,10 +151,20 @@ class Search:
         return trial.returned(values, self.objectives, seconds)
 
     def _announce(self, trial: Trial) -> None:
-        seed = self.progress.seed if trial.seed is None else trial.seed
-        parameters = self.candidates.parameters(trial.configuration)
-        about = {"status": trial.state, "reason": trial.reason, "origin": trial.origin, "seconds": trial.cost}
-        self.on_end(Evaluation(trial.number, parameters, trial.values, seed=seed, step=None, folder=None, **about))
+        evaluation = Evaluation(
+            trial=trial.number,
+            parameters=self.candidates.parameters(trial.configuration),
+            values=trial.values,
+            status=trial.state,
+            reason=trial.reason,
+            origin=trial.origin,
+            seed=self.progress.seed if trial.seed is None else trial.seed,
+            seconds=trial.cost,
+            step=None,
+            folder=None,
+        )
+        for callback in self._callbacks:
+            callback(evaluation)
 
     @property
     def basis(self) -> Basis:
