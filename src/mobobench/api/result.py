@@ -62,6 +62,11 @@ class Result:
         run = self._run.run
         return [trial for trial in [*run.trials, *run.confirmations] if trial.is_own]
 
+    @property
+    def _step(self) -> str:
+        curve, step = self._run.spec.full_curve, self.pick.pick.step
+        return f", after {curve.name} {step:g}" if curve and step is not None else ""
+
     def report(self, folder: str | PathLike[str]) -> Path:
         """Write the tuning report and its result files, and return the page. An earlier one there is replaced."""
         return self._run.report(Path(folder))
@@ -75,7 +80,7 @@ class Result:
     def __repr__(self) -> str:
         lines = [self._run.study.unfinished, self._advice[0]]
         if self._answer:
-            lines += [str(self._answer.parameters), self._answer.evidence]
+            lines += [f"{self._answer.parameters}{self._step}", self._answer.evidence]
         return "\n".join(filter(None, [*lines, *self._ending, self.about_failures]))
 
 
