@@ -153,7 +153,8 @@ def summarize(rows: list[tuple]) -> None:
     print_header("With 95% bootstrap intervals over the picks", "Search", *columns)
     for name, own in pd.DataFrame(rows, columns=["search", "verdict", "factor", "loss"]).groupby("search", sort=False):
         medians = median_with_interval(own["factor"], ".1f"), median_with_interval(own["loss"], "+.4f")
-        print_row(name, *medians, f"{own['loss'].mean():+.4f}", f"{(own['loss'] <= TOLERANCE).sum()} of {len(own)}")
+        within = (own["loss"].round(9) <= TOLERANCE).sum()
+        print_row(name, *medians, f"{own['loss'].mean():+.4f}", f"{within} of {len(own)}")
 
 
 def main(sets: list[Data], seeds: list[int], rivals: dict[str, Callable[..., Any]] = RIVALS) -> None:
