@@ -17,11 +17,11 @@ from mobobench.core.trial import Report, Trial
 from mobobench.core.values import Configuration
 from mobobench.execution.simulation import SimulatedEvaluator
 from mobobench.methods.registry import METHODS
-from mobobench.tuner.check import CheckedSearch
-from mobobench.tuner.confirmation import Measurements
+from mobobench.tuner.checking.check import CheckedSearch
+from mobobench.tuner.checking.confirmation import Measurements
+from mobobench.tuner.checking.verdict import Conclusion
 from mobobench.tuner.loop import optimize
 from mobobench.tuner.search import TrialOptimizer
-from mobobench.tuner.verdict import Conclusion
 
 TOLERANCE, LEVEL = 0.01, 0.05
 OBJECTIVES = (Objective(name="accuracy", goal="max", tolerance=TOLERANCE), Objective(name="size", scale="log"))

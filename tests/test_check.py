@@ -14,9 +14,9 @@ from mobobench.core.objectives import Objective
 from mobobench.core.task import Task
 from mobobench.core.trial import Report, Trial
 from mobobench.core.trials import Trials
-from mobobench.tuner import check
-from mobobench.tuner.shortlist import best_sequence, shortlist
-from mobobench.tuner.verdict import checks_in, finding, ignores_seed, level_of
+from mobobench.tuner.checking import check
+from mobobench.tuner.checking.shortlist import best_sequence, shortlist
+from mobobench.tuner.checking.verdict import checks_in, finding, ignores_seed, level_of
 
 
 class Ladder(MadeUp):

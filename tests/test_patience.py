@@ -16,11 +16,11 @@ from mobobench.execution.simulation import SimulatedEvaluator
 from mobobench.methods.registry import METHODS
 from mobobench.report.summary import summary
 from mobobench.store.folder import Results
-from mobobench.tuner.check import CheckedSearch
-from mobobench.tuner.confirmation import Measurements
+from mobobench.tuner.checking.check import CheckedSearch
+from mobobench.tuner.checking.confirmation import Measurements
+from mobobench.tuner.checking.verdict import Conclusion, checks_in
 from mobobench.tuner.loop import optimize
 from mobobench.tuner.search import TrialOptimizer
-from mobobench.tuner.verdict import Conclusion, checks_in
 from tests.report.test_default_pick import finished
 from tests.workflow.counted import Counted
 

@@ -22,7 +22,7 @@ from mobobench.methods.registry import METHODS
 from mobobench.problems.registry import PROBLEMS
 from mobobench.study.file import load_study
 from mobobench.study.study import Study
-from mobobench.tuner.confirmation import Measurements
+from mobobench.tuner.checking.confirmation import Measurements
 from mobobench.tuner.log import TrialFile
 from mobobench.tuner.search import TrialOptimizer
 from tests.processes import still_running

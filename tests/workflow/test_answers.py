@@ -18,8 +18,8 @@ from mobobench.report.pick import pick
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.folder import Results
 from mobobench.store.run_store import RunStore
-from mobobench.tuner.judge import Judge
-from mobobench.tuner.verdict import level_of
+from mobobench.tuner.checking.judge import Judge
+from mobobench.tuner.checking.verdict import level_of
 from mobobench.workflow.console.progress import plain_lines
 from mobobench.workflow.console.status import Status
 from mobobench.workflow.job import Job

@@ -13,9 +13,9 @@ from mobobench.core.trial import Trial
 from mobobench.store.folder import ProblemResults
 from mobobench.store.frames import measurements_in, models_in, whole_trials_in
 from mobobench.store.records import OPTIMIZER, RUN
-from mobobench.tuner.answer import Answer
-from mobobench.tuner.judge import NO_CHECK, Judge, best_first, default_among
-from mobobench.tuner.verdict import by_model, checks_in
+from mobobench.tuner.checking.answer import Answer
+from mobobench.tuner.checking.judge import NO_CHECK, Judge, best_first, default_among
+from mobobench.tuner.checking.verdict import by_model, checks_in
 
 Run = tuple[str, int]
 

@@ -12,7 +12,7 @@ from mobobench.core.words import counted
 from mobobench.problems.live import LiveProblem
 from mobobench.report.ending import out_of_patience, unmeasured_history
 from mobobench.report.trade_offs import TradeOffs
-from mobobench.tuner.answer import Answer, Model
+from mobobench.tuner.checking.answer import Answer, Model
 from mobobench.workflow.own_loop import OneRun
 
 

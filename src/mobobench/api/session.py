@@ -20,7 +20,7 @@ from mobobench.core.words import counted
 from mobobench.execution.cluster.queue import check_scheduler
 from mobobench.problems.live import LiveProblem
 from mobobench.store import provenance
-from mobobench.store.live_log import LiveLog, search_settings
+from mobobench.store.live.log import LiveLog, search_settings
 from mobobench.store.lock import acquired_lock
 from mobobench.store.run_store import RunStore
 from mobobench.store.sources.choice import Choice, choose_source, described_problem, stored_sources
@@ -30,7 +30,7 @@ from mobobench.store.sources.repeat import named
 from mobobench.store.sources.source import name_in
 from mobobench.store.sources.watch import updating
 from mobobench.study.study import Study
-from mobobench.tuner.confirmation import matched
+from mobobench.tuner.checking.confirmation import matched
 from mobobench.tuner.log import read_log
 from mobobench.workflow.console.messages import notices
 from mobobench.workflow.console.progress import Progress

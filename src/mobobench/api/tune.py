@@ -20,7 +20,7 @@ from mobobench.api.unpickling import LOADING
 from mobobench.core.errors import InputError, unknown
 from mobobench.core.settings import Count, Seed, Settings, explain
 from mobobench.core.values import Configuration
-from mobobench.store.checkpoints import about_checkpoints
+from mobobench.store.live.checkpoints import about_checkpoints
 from mobobench.store.records import TUNE
 from mobobench.study.study import Study, parse_study
 from mobobench.system.extras import check_installed

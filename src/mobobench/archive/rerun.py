@@ -34,7 +34,7 @@ from mobobench.store.folder import ProblemResults, Results
 from mobobench.store.frames import measurements_in, trials_in
 from mobobench.study.file import read_study, study_from
 from mobobench.study.study import Study
-from mobobench.tuner.judge import set_aside
+from mobobench.tuner.checking.judge import set_aside
 from mobobench.tuner.patience import Patience
 from mobobench.tuner.search import TrialOptimizer, replay
 

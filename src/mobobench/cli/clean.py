@@ -18,8 +18,8 @@ from mobobench.core.trial import Trial
 from mobobench.core.trials import front_of
 from mobobench.core.values import identity
 from mobobench.report.trade_offs import TradeOffs
-from mobobench.store.checkpoints import amount, folder_sizes, is_within, logs_in
 from mobobench.store.folder import ProblemResults, Results, read_parquet, write_parquet
+from mobobench.store.live.checkpoints import amount, folder_sizes, is_within, logs_in
 from mobobench.store.lock import acquired_lock
 from mobobench.store.manifest import write_manifest
 from mobobench.store.records import ProblemRecord

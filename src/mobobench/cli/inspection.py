@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from mobobench.core.errors import InputError
-from mobobench.store.checkpoints import about_checkpoints
+from mobobench.store.live.checkpoints import about_checkpoints
 from mobobench.store.lock import is_running
 from mobobench.study.file import load_study, study_name
 from mobobench.workflow.console.messages import notices

@@ -9,7 +9,7 @@ from mobobench.report.ending import out_of_patience, unmeasured_history
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.folder import ProblemResults
 from mobobench.store.records import RUN, RangeRecord
-from mobobench.tuner.answer import Answer
+from mobobench.tuner.checking.answer import Answer
 
 _EDGE = 0.02
 """As a share of a range."""

@@ -12,7 +12,7 @@ from mobobench.report.tables.live_models import slow_int8_warning
 from mobobench.store.folder import ProblemResults, Results
 from mobobench.store.runs import IMPORTED
 from mobobench.system.text import TEXT
-from mobobench.tuner.wording import against
+from mobobench.tuner.checking.wording import against
 
 
 def caveats(problem: ProblemResults) -> list[str]:

@@ -9,8 +9,8 @@ from mobobench.core.settings import choose
 from mobobench.report.picking import By, Limits, near_misses, read_limit
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.folder import ProblemResults, Results
+from mobobench.tuner.checking.wording import figures
 from mobobench.tuner.pick import RULES
-from mobobench.tuner.wording import figures
 
 
 def _problem(results: Results, name: str | None) -> ProblemResults:

@@ -10,7 +10,7 @@ from mobobench.core.arrays import Array, Indices
 from mobobench.core.errors import InputError
 from mobobench.core.objectives import Objective
 from mobobench.core.words import listed
-from mobobench.tuner.wording import figure
+from mobobench.tuner.checking.wording import figure
 
 Limits = Mapping[int, float]
 """By the objective's position."""

@@ -19,9 +19,9 @@ from mobobench.report.picking import By, Limits, deciding, near_misses, rows_wit
 from mobobench.store.columns import configurations_in
 from mobobench.store.folder import ProblemResults
 from mobobench.store.records import TUNE
-from mobobench.tuner.answer import Answer, Model
+from mobobench.tuner.checking.answer import Answer, Model
+from mobobench.tuner.checking.wording import against, figures
 from mobobench.tuner.pick import good_enough, mahalanobis, nearest_ideal
-from mobobench.tuner.wording import against, figures
 
 
 @dataclass(frozen=True)

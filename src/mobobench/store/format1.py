@@ -16,7 +16,7 @@ from mobobench.execution.answers import judged
 from mobobench.problems.live import LiveSpec
 from mobobench.problems.registry import PROBLEMS
 from mobobench.problems.user_code import UserCommand, UserFunction
-from mobobench.store.live_log import LiveLog, RunState, search_settings
+from mobobench.store.live.log import LiveLog, RunState, search_settings
 from mobobench.store.provenance import USAGES, Environment
 from mobobench.store.records import EntryRecord, StudyRecord
 from mobobench.store.sources.files import state_of

@@ -6,9 +6,9 @@ from pathlib import Path
 from mobobench.problems.base import Problem
 from mobobench.problems.live import LiveProblem
 from mobobench.store import provenance
-from mobobench.store.live_log import LiveLog
+from mobobench.store.live.log import LiveLog
 from mobobench.store.runs import Run, read_run, write_run
-from mobobench.tuner.confirmation import matched
+from mobobench.tuner.checking.confirmation import matched
 
 
 @dataclass(frozen=True)

@@ -24,12 +24,12 @@ from mobobench.core.trial import Trial
 from mobobench.core.values import Configuration
 from mobobench.methods.base import MethodSpec
 from mobobench.system.extras import check_installed
-from mobobench.tuner.answer import Answer
 from mobobench.tuner.ask_tell.arguments import Arguments
 from mobobench.tuner.ask_tell.fixed import Fixing
 from mobobench.tuner.ask_tell.storage import open_storage
+from mobobench.tuner.checking.answer import Answer
+from mobobench.tuner.checking.judge import NO_CHECK, Judge
 from mobobench.tuner.earlier.own_loop import with_hints
-from mobobench.tuner.judge import NO_CHECK, Judge
 from mobobench.tuner.search import TrialOptimizer
 
 Result = Mapping[str, float] | None

@@ -19,7 +19,7 @@ from mobobench.core.values import KEEPS_INFINITY
 from mobobench.problems.base import ProblemSpec
 from mobobench.problems.live import LiveProblem
 from mobobench.problems.registry import PROBLEMS
-from mobobench.store.hints import hint_file
+from mobobench.store.live.hints import hint_file
 from mobobench.store.records import StudyRecord
 from mobobench.store.runs import IncludedRuns
 from mobobench.study.study import Study, parse_study

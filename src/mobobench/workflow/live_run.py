@@ -17,13 +17,13 @@ from mobobench.execution.live import LiveEvaluator
 from mobobench.execution.outage import Outage
 from mobobench.methods.base import MethodSpec
 from mobobench.problems.live import LiveProblem
-from mobobench.store.live_log import METHOD_KEY, LiveLog, RunState, search_settings
+from mobobench.store.live.log import METHOD_KEY, LiveLog, RunState, search_settings
 from mobobench.store.provenance import Environment
 from mobobench.store.records import StudyRecord
 from mobobench.store.sources.watch import Watch
-from mobobench.tuner.check import CheckedSearch
-from mobobench.tuner.confirmation import Measurements
-from mobobench.tuner.judge import set_aside
+from mobobench.tuner.checking.check import CheckedSearch
+from mobobench.tuner.checking.confirmation import Measurements
+from mobobench.tuner.checking.judge import set_aside
 from mobobench.tuner.loop import Evaluator
 from mobobench.tuner.repeats import search_with_repeats
 from mobobench.tuner.search import TrialOptimizer

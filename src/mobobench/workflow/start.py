@@ -16,7 +16,7 @@ from snakemake.settings.types import DeploymentMethod
 from mobobench.core.errors import InputError
 from mobobench.execution.cluster.queue import check_scheduler
 from mobobench.execution.devices import enough_for
-from mobobench.store.live_log import LiveLog
+from mobobench.store.live.log import LiveLog
 from mobobench.store.lock import lock_results
 from mobobench.study.file import load_study, study_from
 from mobobench.study.study import Study

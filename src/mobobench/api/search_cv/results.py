@@ -18,8 +18,8 @@ from mobobench.core.budget import Budget
 from mobobench.core.spaces.space import Space
 from mobobench.core.task import Task
 from mobobench.core.trial import Trial
-from mobobench.tuner.answer import Answer, Model
-from mobobench.tuner.judge import Judge
+from mobobench.tuner.checking.answer import Answer, Model
+from mobobench.tuner.checking.judge import Judge
 from mobobench.tuner.search import TrialOptimizer
 from mobobench.workflow.own_loop import one_run_of
 

@@ -25,10 +25,10 @@ from mobobench.core.task import Task
 from mobobench.core.trial import Trial
 from mobobench.core.trials import Trials
 from mobobench.methods.occam import Occam
-from mobobench.tuner.confirmation import other_seed
+from mobobench.tuner.checking.confirmation import other_seed
+from mobobench.tuner.checking.shortlist import baseline_of
+from mobobench.tuner.checking.verdict import Outcome, level_of
 from mobobench.tuner.search import TrialOptimizer
-from mobobench.tuner.shortlist import baseline_of
-from mobobench.tuner.verdict import Outcome, level_of
 
 METHOD = Occam(use="occam", name="occam")
 

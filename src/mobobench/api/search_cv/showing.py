@@ -8,7 +8,7 @@ from rich.console import Console
 from mobobench.api.callbacks import Callback, Evaluation
 from mobobench.api.search_cv.progress import Progress
 from mobobench.core.words import counted, listed
-from mobobench.tuner.wording import figure
+from mobobench.tuner.checking.wording import figure
 from mobobench.workflow.console.notebook_bar import NotebookBar
 
 

@@ -17,7 +17,7 @@ from mobobench.report.page.answer import card_of
 from mobobench.report.page.marks import Mark, about_scales, marks_of
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.folder import ProblemResults
-from mobobench.tuner.wording import figure, shown
+from mobobench.tuner.checking.wording import figure, shown
 
 _MAX_ROWS = 10
 _MAX_CELL = 60

@@ -11,8 +11,8 @@ from mobobench.report.numbers import MISSING
 from mobobench.report.page.marks import to_copy
 from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.folder import ProblemResults
-from mobobench.tuner.answer import Model
-from mobobench.tuner.wording import against, figure, shown
+from mobobench.tuner.checking.answer import Model
+from mobobench.tuner.checking.wording import against, figure, shown
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from mobobench.report.page.answer import bars_of
 from mobobench.report.page.marks import Mark, cloud_of, marks_of, to_copy
 from mobobench.report.trade_offs import TradeOffs, folder_of
 from mobobench.store.folder import ProblemResults
-from mobobench.tuner.wording import figure, shown
+from mobobench.tuner.checking.wording import figure, shown
 
 
 def _details(mark: Mark, problem: ProblemResults) -> dict[tuple[str, str], str]:

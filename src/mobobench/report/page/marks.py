@@ -16,8 +16,8 @@ from mobobench.core.words import counted
 from mobobench.report.trade_offs import TradeOffs, folder_of
 from mobobench.store.folder import ProblemResults
 from mobobench.store.frames import models_in
-from mobobench.tuner.answer import Answer, Model
-from mobobench.tuner.verdict import FEWEST_SEEDS
+from mobobench.tuner.checking.answer import Answer, Model
+from mobobench.tuner.checking.verdict import FEWEST_SEEDS
 
 _MAX_CLOUD = 1000
 

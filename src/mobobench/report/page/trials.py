@@ -15,7 +15,7 @@ from mobobench.report.trade_offs import TradeOffs
 from mobobench.store.columns import configurations_in
 from mobobench.store.folder import ProblemResults
 from mobobench.store.records import TRIAL, ProblemRecord
-from mobobench.tuner.wording import against, figure, shown
+from mobobench.tuner.checking.wording import against, figure, shown
 
 _MAX_CELLS = 200_000
 """More would stall a browser."""

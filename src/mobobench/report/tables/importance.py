@@ -11,7 +11,7 @@ from mobobench.core.words import counted
 from mobobench.report.numbers import MISSING
 from mobobench.report.tables.table import Table
 from mobobench.store.folder import ProblemResults
-from mobobench.tuner.wording import figure
+from mobobench.tuner.checking.wording import figure
 
 
 def withheld(problem: ProblemResults) -> list[str]:

@@ -10,7 +10,7 @@ from mobobench.core.errors import InputError
 from mobobench.core.trial import Trial
 from mobobench.core.words import listed
 from mobobench.problems.live import LiveProblem, LiveSpec
-from mobobench.store.live_log import LiveLog
+from mobobench.store.live.log import LiveLog
 from mobobench.store.sources.changes import Changes
 from mobobench.store.sources.files import DATA
 from mobobench.store.sources.source import Source

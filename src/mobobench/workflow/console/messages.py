@@ -15,7 +15,7 @@ import psutil
 from mobobench.core.words import counted, listed
 from mobobench.execution.cluster.queue import job_name
 from mobobench.problems.live import LiveProblem, LiveSpec
-from mobobench.store.checkpoints import about_checkpoints
+from mobobench.store.live.checkpoints import about_checkpoints
 from mobobench.store.sources.repeat import named
 from mobobench.tuner.earlier.search import EarlierSearch
 from mobobench.tuner.log import read_log

@@ -15,7 +15,7 @@ from mobobench.core.trials import front_of
 from mobobench.problems.base import ProblemSpec
 from mobobench.problems.live import LiveProblem, LiveSpec
 from mobobench.store.format1 import Format1Logs
-from mobobench.store.live_log import LiveLog
+from mobobench.store.live.log import LiveLog
 from mobobench.store.runs import read_run
 from mobobench.study.study import Study
 from mobobench.workflow.job import Block

@@ -12,8 +12,8 @@ from mobobench.core.aim import Aim
 from mobobench.core.trial import Trial
 from mobobench.core.values import Configuration
 from mobobench.core.words import counted, listed
-from mobobench.tuner.verdict import Test, Verdict
-from mobobench.tuner.wording import change, figure, figures, measured
+from mobobench.tuner.checking.verdict import Test, Verdict
+from mobobench.tuner.checking.wording import change, figure, figures, measured
 
 _COVERAGE = (
     "This covers what the seed varies in your code, and no more: unless it draws the data split, other data may "

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from mobobench.core.objectives import Objective
 from mobobench.core.words import listed
-from mobobench.tuner.verdict import Test
+from mobobench.tuner.checking.verdict import Test
 
 
 def figure(value: float, digits: int = 4) -> str:

@@ -13,10 +13,9 @@ from mobobench.core.objectives import counts, minimized, on_front
 from mobobench.core.trial import Trial
 from mobobench.core.trials import front_of
 from mobobench.core.values import identity
-from mobobench.tuner.answer import Answer, Model
-from mobobench.tuner.confirmation import matched
-from mobobench.tuner.pick import default_pick
-from mobobench.tuner.verdict import (
+from mobobench.tuner.checking.answer import Answer, Model
+from mobobench.tuner.checking.confirmation import matched
+from mobobench.tuner.checking.verdict import (
     FEWEST_SEEDS,
     Conclusion,
     Finding,
@@ -28,6 +27,7 @@ from mobobench.tuner.verdict import (
     key_of,
     level_of,
 )
+from mobobench.tuner.pick import default_pick
 
 NO_CHECK = "An Optimizer measures no model again. mobobench.tune does, on fresh seeds."
 _SEEDLESS = (

@@ -23,8 +23,8 @@ from mobobench.core.task import Task
 from mobobench.core.trial import Origin, Trial
 from mobobench.core.trials import Trials, front_of
 from mobobench.methods.occam_aimed import Targets, kernel_of
+from mobobench.tuner.checking.verdict import FEWEST_SEEDS, by_model, key_of
 from mobobench.tuner.leaders import current
-from mobobench.tuner.verdict import FEWEST_SEEDS, by_model, key_of
 
 _LONGEST, _DRAWS = 5, 256
 _NEAR_ROWS, _FAR_ROWS, _EARLIER_SEEDS = 120, 60, 8

@@ -13,11 +13,9 @@ from mobobench.core.aim import Aim
 from mobobench.core.budget import Budget
 from mobobench.core.trial import Trial
 from mobobench.core.trials import Trials
-from mobobench.tuner.confirmation import Measurements, other_seed
-from mobobench.tuner.loop import Evaluator
-from mobobench.tuner.search import TrialOptimizer
-from mobobench.tuner.shortlist import at_once, baseline_of, shortlist
-from mobobench.tuner.verdict import (
+from mobobench.tuner.checking.confirmation import Measurements, other_seed
+from mobobench.tuner.checking.shortlist import at_once, baseline_of, shortlist
+from mobobench.tuner.checking.verdict import (
     FEWEST_SEEDS,
     Conclusion,
     Outcome,
@@ -27,6 +25,8 @@ from mobobench.tuner.verdict import (
     level_of,
     may_repeat_by_chance,
 )
+from mobobench.tuner.loop import Evaluator
+from mobobench.tuner.search import TrialOptimizer
 
 _SHARE, _FEWEST, _MOST = 0.4, 2 * FEWEST_SEEDS, 60
 """Of the evaluations."""

@@ -1,0 +1,1 @@
+"""What a live run keeps beside its result files."""

@@ -1,0 +1,1 @@
+"""Measuring models again, and what that allows us to say of them."""
