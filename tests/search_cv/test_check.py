@@ -8,7 +8,7 @@ from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, ShuffleS
 from sklearn.tree import DecisionTreeClassifier
 
 from mobobench import OccamSearchCV
-from mobobench.tuner import verdict
+from mobobench.tuner.checking import verdict
 from tests.search_cv.models import EVENTS, Spy, fits, rows, spying
 
 X, Y = rows()

@@ -19,9 +19,9 @@ from mobobench.core.values import KEEPS_INFINITY
 from mobobench.problems.base import ProblemSpec
 from mobobench.problems.live import LiveProblem
 from mobobench.problems.registry import PROBLEMS
-from mobobench.store.live.hints import hint_file
 from mobobench.store.records import StudyRecord
 from mobobench.store.runs import IncludedRuns
+from mobobench.store.sources.hints import hint_file
 from mobobench.study.study import Study, parse_study
 from mobobench.tuner.earlier.search import hints_of, kept_searches
 

@@ -17,9 +17,9 @@ from mobobench.problems.base import ProblemSpec
 from mobobench.problems.live import LiveProblem, LiveSpec
 from mobobench.store.description import study_record
 from mobobench.store.format1 import Format1Logs
-from mobobench.store.live.hints import earlier_searches, hint_file
 from mobobench.store.live.log import METHOD_KEY
 from mobobench.store.sources.choice import Choice, choose_source, described, described_problem, stored_sources
+from mobobench.store.sources.hints import earlier_searches, hint_file
 from mobobench.study.fingerprint import code_digest, entry_digest
 from mobobench.study.study import Study
 from mobobench.tuner.earlier.search import EarlierSearch, keep_searches

@@ -1,6 +1,6 @@
 """The models that the check measures, chosen from the search's rows alone.
 
-As in `tuner/checking/shortlist.py`, a GP takes the luck out of the scores. But the held-out rows may be too few for any model to
+As for `tune`, a GP takes the luck out of the scores. But the held-out rows may be too few for any model to
 pass. The first is then the pick, so it is chosen for being within the tolerance, as well as for being shown to be.
 """
 
