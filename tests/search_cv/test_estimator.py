@@ -280,7 +280,9 @@ def test_the_result_files_give_the_same_answer():
     assert search.fit(*rows())._found.result.pick.evidence == search.pick_.evidence
     (row,) = search.front_.query("evaluation == @search.best_index_ + 1").to_dict("records")
     assert (row["param_size"], row["verdict"]) == (search.best_params_["size"], "holds")
-    assert row["mean_test_score"] == pytest.approx(search.best_score_)
+    scores = search.front_.filter(like="objective_").iloc[:, 0]
+    searched = search.cv_results_["mean_test_score"][search.front_["evaluation"] - 1]
+    assert scores.is_monotonic_decreasing and scores.tolist() == pytest.approx(searched)
 
 
 @pytest.mark.slow

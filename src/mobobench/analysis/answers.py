@@ -9,6 +9,7 @@ import pandas as pd
 from mobobench.analysis.pool import Pool
 from mobobench.analysis.scale import true_values
 from mobobench.core.aim import Aim
+from mobobench.core.objectives import minimized
 from mobobench.core.trial import Trial
 from mobobench.store.folder import ProblemResults
 from mobobench.store.frames import measurements_in, models_in, whole_trials_in
@@ -47,6 +48,8 @@ class Offer:
             if row in named or not (answer.pick.fault or is_twin):
                 offered[row] = answer
         rows = sorted(offered, key=lambda row: best_first(offered[row]))
+        if problem.results.study.basis.rows:  # Held-out scores do not compare with the search's.
+            rows.sort(key=lambda row: minimized(pool.values[row], pool.objectives).tolist())
         answers = [offered[row] for row in rows]
         was_checked = any(judge.conclusion.outcome for judge in judges.values())
         return cls(rows, answers, default_among(answers, pool.start_values, was_checked))

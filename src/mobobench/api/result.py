@@ -87,7 +87,7 @@ class Result:
 def _front(found: TradeOffs) -> pd.DataFrame:
     """A model that was measured again has its means over that many `seeds`, and not the score that it was chosen by."""
     measured = [
-        {f"objective_{name}": value for name, value in answer.objectives.items()}
+        {f"objective_{name}": value for name, value in found.beside_others(answer.pick).objectives.items()}
         | {f"constraint_{name}": value for name, value in answer.pick.constraints.items()}
         | {"seeds": answer.pick.seeds, "verdict": answer.verdict}
         for answer in found.answers

@@ -56,10 +56,18 @@ class TradeOffs:
     def objectives(self) -> tuple[Objective, ...]:
         return self.pool.objectives
 
+    def beside_others(self, model: Model) -> Model:
+        """With the search's scores, if the check's are on held-out rows: those may be far easier or harder."""
+        if not (self.answer and self.answer.aim.basis.rows):
+            return model
+        row = self.pool.rows.set_index("evaluation").loc[model.trial]
+        objectives = {name: float(row[f"objective_{name}"]) for name in model.objectives}
+        return replace(model, objectives=objectives, seeds=0, deviations={})
+
     @cached_property
     def values(self) -> list[list[float]]:
         """Means on fresh seeds, for a model that has any."""
-        return [answer.pick.values for answer in self.answers]
+        return [self.beside_others(answer.pick).values for answer in self.answers]
 
     @cached_property
     def configurations(self) -> list[Configuration]:
@@ -118,7 +126,7 @@ class TradeOffs:
         row = self.pick()
         if row is None:
             return [self.nearest or f"On {self.problem}, no evaluation succeeded."]
-        headline = f"On {self.problem}, the {self.title} has {figures(self.values[row], self.objectives)}."
+        headline = f"On {self.problem}, the {self.title} has {figures(self.answers[row].pick.values, self.objectives)}."
         return list(filter(None, [headline, *self.answers[row].sentences, self.remarks[row]]))
 
     @property

@@ -75,8 +75,7 @@ class OccamSearchCV(RandomizedSearchCV):
     pick_ : Answer
         As `tune` gives it, with the `evidence` in words.
     front_ : DataFrame
-        The best trade-offs, each with its verdict. The objectives of a checked one are means of `seeds` held-out folds,
-        whose models train on more rows. `mean_test_score` is the search's score, and compares all alike.
+        The best trade-offs, each with its verdict. All have the search's scores, and `pick_` those of the check.
     """
 
     def __init__(
@@ -225,7 +224,7 @@ class OccamSearchCV(RandomizedSearchCV):
     @property
     def front_(self) -> pd.DataFrame:
         check_is_fitted(self)
-        return self._found.front
+        return self._found.result.front
 
     def report(self, folder: str | PathLike[str]) -> Path:
         """Write the tuning report and its result files, and return the page. An earlier one there is replaced."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.stats import rankdata
 
 from mobobench.api.result import Result
@@ -78,13 +77,6 @@ class Found:
         }
         run = one.run.model_copy(update={"confirmations": self.measurements})
         return Result(replace(one, study=one.study.model_copy(update=changes), run=run), Path())
-
-    @property
-    def front(self) -> pd.DataFrame:
-        """The check trains on more rows and scores others, so only the search's scores compare across all models."""
-        front, name = self.result.front, self.aim.objectives[0].name
-        scores = {trial.number: trial.values[name] for trial in self.trials if trial.has_result}
-        return front.assign(mean_test_score=front["evaluation"].map(scores))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "result"}

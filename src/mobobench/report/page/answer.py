@@ -32,11 +32,17 @@ class Card:
 
 
 def bars_of(found: TradeOffs) -> dict[int, float]:
+    """For a plot of all models."""
+    baseline = found.answer and found.answer.baseline
+    return _bars_from(baseline and found.beside_others(baseline), found)
+
+
+def _bars_from(baseline: Model | None, found: TradeOffs) -> dict[int, float]:
     """The worst acceptable value of each objective that has one, by its position."""
     answer, objectives = found.answer, found.objectives
     bars = np.array([objective.bound for objective in objectives])
-    if answer and answer.baseline:
-        bars = answer.aim.bars(minimized(np.array(answer.baseline.values), objectives))
+    if answer and baseline:
+        bars = answer.aim.bars(minimized(np.array(baseline.values), objectives))
     return {j: bar for j, bar in enumerate(minimized(bars, objectives).tolist()) if math.isfinite(bar)}
 
 
@@ -69,9 +75,10 @@ def _constraint_row(constraint: Constraint, models: list[Model]) -> list[str]:
 
 def card_of(problem: ProblemResults, found: TradeOffs) -> Card | None:
     """None if there is no pick."""
-    answer, place, bars = found.answer, found.pick(), bars_of(found)
+    answer, place = found.answer, found.pick()
     if answer is None or place is None:
         return None
+    bars = _bars_from(answer.baseline, found)
     header, models = ["", "Pick", "Bar", "Margin"], [answer.pick]
     if answer.baseline and not answer.is_baseline:
         header.insert(1, "Start" if answer.start else "Best found")

@@ -24,9 +24,10 @@ def _model(mark: Mark, is_pick: bool, cells: list[str], problem: ProblemResults)
     model, answer = mark.model, mark.answer
     margins = [mark.margin(name, problem.results.study.level) for name in model.objectives]
     role = "The start" if mark.is_start else "The pick" if is_pick else f"Trial {model.trial}"
-    noun = problem.results.study.basis.noun
+    basis = problem.results.study.basis
+    once = "in the search" if basis.rows else "measured once"
     return {
-        "name": f"{role}: {'mean of ' + counted(model.seeds, noun) if model.seeds else 'measured once'}",
+        "name": f"{role}: {'mean of ' + counted(model.seeds, basis.noun) if model.seeds else once}",
         "point": [*model.values, model.trial],
         "shown": list(map(shown, model.values, problem.objectives)),
         "intervals": [

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -35,10 +35,10 @@ class Mark:
         from scipy.special import stdtrit
 
         model, tests = self.model, self.answer.tests if self.answer else ()
-        if tested := [test.margin for test in tests if test.name == name]:
-            return tested[0]
         if model.seeds < FEWEST_SEEDS:
             return math.inf
+        if tested := [test.margin for test in tests if test.name == name]:
+            return tested[0]
         return float(stdtrit(model.seeds - 1, 1 - level) * model.deviations[name] / math.sqrt(model.seeds))
 
 
@@ -63,15 +63,15 @@ def marks_of(problem: ProblemResults, found: TradeOffs) -> list[Mark]:
     start, unit = found.answer and found.answer.start, problem.results.study.basis.unit
     if start and not any(mark.is_start for mark in marks):
         marks.append(Mark(start, True, remarks=_why_not_on_offer(start, unit)))
-    return marks + [Mark(model, False, remarks=_why_not_on_offer(model, unit)) for model in _others(problem, found)]
+    marks += [Mark(model, False, remarks=_why_not_on_offer(model, unit)) for model in _others(problem, found)]
+    return [replace(mark, model=found.beside_others(mark.model)) for mark in marks]
 
 
 def about_scales(problem: ProblemResults) -> str:
-    """A check on held-out rows may score far above or below the search, and for every model alike."""
     basis = problem.results.study.basis
     if not basis.rows or problem.confirmations is None:
         return ""
-    return f"A model measured once was scored on other rows than the {basis.unit}s, so do not compare the two kinds."
+    return f"The plot and the tables have the search's scores. Those of the verdict are from the {basis.unit}s."
 
 
 def _why_not_on_offer(model: Model, unit: str) -> str:
