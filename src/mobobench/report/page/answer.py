@@ -33,7 +33,7 @@ class Card:
 
 def bars_of(found: TradeOffs) -> dict[int, float]:
     """For a plot of all models."""
-    baseline = found.answer and found.answer.baseline
+    baseline = found.answer.baseline if found.answer else None
     return _bars_from(baseline and found.beside_others(baseline), found)
 
 
