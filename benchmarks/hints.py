@@ -1,12 +1,12 @@
 """Retuning with hints on YAHPO's `rbv2` problems, where the data grows from 40% to all of it.
 
-Run `python -m benchmarks.hints`. It takes the first sound problems of each family that had no part in development.
+Run `python -m benchmarks.hints`. It takes the last sound problems of each family that had no part in development.
 """
 
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -29,14 +29,34 @@ from mobobench.report.tables.families import FLOOR
 from publication.claims.evidence import ratio_from_logs
 
 DEVELOPED_ON = {
-    "rbv2_rpart": (41163, 40981, 375, 41212, 41169, 14, 40499),
-    "rbv2_xgboost": (1479, 1480, 40536, 41157, 41156, 41146, 40982, 12, 1501),
+    "rbv2_rpart": (6, 11, 12, 14, 15, 16, 18, 22, 23, 375, 40499, 40981, 41163, 41169, 41212),
+    "rbv2_xgboost": (
+        12,
+        37,
+        307,
+        312,
+        1050,
+        1056,
+        1063,
+        1068,
+        1468,
+        1479,
+        1480,
+        1501,
+        40536,
+        40982,
+        41146,
+        41156,
+        41157,
+    ),
 }
-"""The last two of each served to develop the aimed search, and the others the hints."""
-_PER_FAMILY, _SEEDS, _MISLED_SEEDS = 8, 2, 1
+_PER_FAMILY = 16
+"""Each has one seed, of its own. For the same time, further problems narrow the intervals more than further seeds."""
 _BUDGETS = {"cheapest": (15, 45), "front": (20, 50)}
 """With hints, and without."""
 _MISLED_BUDGET = 60
+_PAIRS = (("hinted", "longer"), ("reversed", "plain"), ("unrelated", "plain"))
+_TOO_GOOD = {"Overpay": 0.8, "Regret": FLOOR}
 _EARLIER_SHARE, _EARLIER_EVALUATIONS = 0.4, 60
 
 
@@ -72,9 +92,9 @@ class Retuning:
 
 @cache
 def _prepared(use: str) -> tempfile.TemporaryDirectory:
-    """A front that is not stored comes from a short search, which can miss a false well."""
+    """A front that is not stored comes from a search of 50,000 evaluations."""
     folder = tempfile.TemporaryDirectory()
-    with patch.multiple(best_known, _START=4000, _OFFSPRING=200), patch.object(base, "_SAMPLE", 4000):
+    with patch.multiple(best_known, _START=20_000, _OFFSPRING=300), patch.object(base, "_SAMPLE", 4000):
         PROBLEMS.parse(use).prepare(Path(folder.name))
     return folder
 
@@ -103,46 +123,48 @@ def reversed_scores(hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
 
 
 def fresh_problems(family: str) -> list[str]:
-    uses = (f"yahpo/{family}/{task}" for task in SCENARIOS[family].tasks if task not in DEVELOPED_ON[family])
+    uses = (f"yahpo/{family}/{task}" for task in SCENARIOS[family].tasks[::-1] if task not in DEVELOPED_ON[family])
     return list(islice(filter(is_sound, uses), _PER_FAMILY))
 
 
-def _helped(problem: Retuning, aim: str, seed: int) -> dict[str, float]:
-    few, many = _BUDGETS[aim]
-    return {
-        f"{few} with hints": problem.score(problem.run(seed, few, problem.hints(seed))),
-        f"{few} without": problem.score(problem.run(seed, few)),
-        f"{many} without": problem.score(problem.run(seed, many)),
+def _scores(use: str, other: tuple[str, int], aim: str, seed: int) -> dict[str, float]:
+    problem, (few, many) = retuning(use, aim), _BUDGETS[aim]
+    runs = {
+        "hinted": (few, problem.hints(seed)),
+        "longer": (many, ()),
+        "reversed": (_MISLED_BUDGET, reversed_scores(problem.hints(seed))),
+        "unrelated": (_MISLED_BUDGET, retuning(other[0], aim).hints(other[1])),
+        "plain": (_MISLED_BUDGET, ()),
     }
+    return {name: problem.score(problem.run(seed, *run)) for name, run in runs.items()}
 
 
-def _misled(problem: Retuning, other: Retuning, seed: int) -> dict[str, float]:
-    kinds = {"reversed": reversed_scores(problem.hints(seed)), "another problem's": other.hints(seed), "none": ()}
-    return {kind: problem.score(problem.run(seed, _MISLED_BUDGET, hints)) for kind, hints in kinds.items()}
-
-
-def _print(title: str, runs: dict[tuple[str, int], dict[str, float]]) -> None:
-    """Geometric means. Each column is set beside the last, with a 95% interval over problems."""
-    logs = np.log(pd.DataFrame.from_dict(runs, orient="index")).groupby(level=0, sort=False).mean()
-    print_header(title, "Problem", *logs)
-    for use, row in logs.iterrows():
-        print_row(use, *np.exp(row))
-    print_row("All", *np.exp(logs.mean()))
-    ratios = logs.iloc[:, :-1].sub(logs.iloc[:, -1], axis=0)
-    for name, part in [("all", ratios), *ratios.groupby(lambda use: use.split("/")[1])]:
-        print_row(f"Ratio, {name}", *(f"{ratio_from_logs(part[column]):.2f}" for column in part), "")
+def _print(measure: str, scores: pd.DataFrame) -> None:
+    """Geometric means of ratios, with 95% intervals over problems."""
+    print_header(measure, "Problem", *scores)
+    for use, row in scores.iterrows():
+        print_row(use, *row)
+    # Whichever run passes the known front by far, the screening has missed a false well.
+    is_well = scores.min(axis=1) <= _TOO_GOOD[measure]
+    for title, kept in (
+        (f"all {len(scores)}", scores),
+        (f"the {sum(~is_well)} that no run shows unsound", scores[~is_well]),
+    ):
+        logs = np.log(kept)
+        print_header(f"{measure}, {title}", "Problems", *(f"{ours} over {theirs}" for ours, theirs in _PAIRS))
+        for name, part in [("all", logs), *logs.groupby(lambda use: use.split("/")[1])]:
+            print_row(f"{name}, {len(part)}", *(f"{ratio_from_logs(part[a] - part[b]):.2f}" for a, b in _PAIRS))
 
 
 def main() -> None:
-    families = [fresh_problems(family) for family in DEVELOPED_ON]
-    next_of = {use: other for uses in families for use, other in zip(uses, [*uses[1:], uses[0]], strict=True)}
+    """The unrelated problem is the one before it in its family."""
+    cases = []
+    for family in DEVELOPED_ON:
+        seeded = [(use, seed) for seed, use in enumerate(fresh_problems(family))]
+        cases += [(use, seeded[seed - 1], seed) for use, seed in seeded]
     for aim, measure in (("cheapest", "Overpay"), ("front", "Regret")):
-        runs = {(use, seed): _helped(retuning(use, aim), aim, seed) for use, seed in product(next_of, range(_SEEDS))}
-        _print(f"{measure}, by evaluations", runs)
-    for aim, measure in (("cheapest", "Overpay"), ("front", "Regret")):
-        cases = product(next_of, range(_MISLED_SEEDS))
-        runs = {(use, seed): _misled(retuning(use, aim), retuning(next_of[use], aim), seed) for use, seed in cases}
-        _print(f"{measure} after {_MISLED_BUDGET} evaluations, by hints", runs)
+        scores = {use: _scores(use, other, aim, seed) for use, other, seed in cases}
+        _print(measure, pd.DataFrame.from_dict(scores, orient="index"))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from mobobench.core.spaces.space import Candidates, Space
 from mobobench.core.task import Task
 from mobobench.core.trials import Trials
 from mobobench.methods.base import Method
-from mobobench.methods.hinted import Earlier
+from mobobench.methods.hinted import learned
 
 # What a run's sweeps may hold. A table too large for it is searched through a fresh random part at each refit.
 _SWEEP_BYTES = 600e6
@@ -43,7 +43,7 @@ class Composition:
     own_limits: tuple[int, ...] = ()
     """The objectives whose limits the acquisition sees to. Those of the others close candidates."""
     learns: bool = False
-    """Whether the surrogate sees the task's hints too. That needs a target for each objective."""
+    """Whether the task's hints guide the surrogate. That needs a target for each objective."""
 
 
 class GpSearch(Method):
@@ -51,15 +51,13 @@ class GpSearch(Method):
 
     def __init__(self, task: Task, composition: Composition) -> None:
         self._task, self._blocks, self._rng = task, composition, task.rng("method")
-        surrogate = composition.surrogate
+        surrogate, self._earlier = composition.surrogate, list[Observations]()
+        if composition.learns and task.hints:
+            surrogate, self._earlier = learned(task, surrogate, composition.transform)
+        self._surrogate = surrogate
         self._feasibility = Feasibility(task, surrogate.kernel, surrogate.capacity, composition.own_limits)
         self._candidates: Candidates | None = None
         self._fitted_size = 0
-        self._earlier = Earlier(task, surrogate) if composition.learns and task.hints else None
-
-    @property
-    def _surrogate(self) -> Surrogate:
-        return self._earlier.surrogate if self._earlier else self._blocks.surrogate
 
     def suggest(self, trials: Trials, count: int) -> Array:
         observed = trials.observations()
@@ -77,35 +75,28 @@ class GpSearch(Method):
         """Where `observed` is a part of the observations, `seen` is their number."""
         blocks = self._blocks
         picked: list[Array] = []
-        if self._earlier and self._earlier.is_given_up:
-            self._earlier, self._fitted_size = None, 0
         if size := len(observed.points):
             size = size if seen is None else seen
             refit = size >= blocks.refit_growth * self._fitted_size
             self._fitted_size = size if refit else self._fitted_size
             try:
-                believed, near = observed, [observed]
-                if self._earlier:
-                    believed = self._earlier.joined(observed)
-                    near += self._earlier.parents(believed)
-                pool = self._pool(observed, near, taken, count, refit)
-                batch = Batch(count, believed, PointSet(taken), pool, self._surrogate, refit, self._rng)
+                pool = self._pool(observed, taken, count, refit)
+                batch = Batch(count, observed, PointSet(taken), pool, self._surrogate, refit, self._rng)
                 picked = batch.points
                 if observed.feasible.any():
-                    blocks.batch_rule(batch, blocks.transform(believed), blocks.acquisition)
+                    blocks.batch_rule(batch, blocks.transform(observed), blocks.acquisition)
                 else:
                     self._feasibility.likeliest(batch)
             except (np.linalg.LinAlgError, FloatingPointError):
                 self._fitted_size = 0
         return np.array(picked).reshape(-1, len(self._task.space.parameters))
 
-    def _pool(self, observed: Observations, near: list[Observations], taken: PointSet, count: int, refit: bool) -> Pool:
-        """The candidates gather around the best of each of `near`."""
-        task, kernel = self._task, self._blocks.surrogate.kernel
+    def _pool(self, observed: Observations, taken: PointSet, count: int, refit: bool) -> Pool:
+        task, kernel = self._task, self._surrogate.kernel
         if self._candidates is None or not self._candidates.serve_again(refit):
             columns = self._surrogate.capacity + 4 * len(kernel.owners)
             limit = int(_SWEEP_BYTES / (4 * columns * len(task.objectives)))
-            parents = self._blocks.parents
+            parents, near = self._blocks.parents, [observed, *self._earlier]
             best = np.vstack([one.points[parents(one)] if parents else _promising(task.space, one) for one in near])
             self._candidates = kernel.space.candidates(best, taken, limit, self._rng, self._blocks.mutants)
             self._embedded = np.asfortranarray(kernel.embed(self._candidates.points), dtype=np.float32)

@@ -27,10 +27,10 @@ def _priors(kernel: Kernel) -> Array:
         math.log(0.025),
         math.log(100),
     ]
-    trend = [-math.log(dimensions), 2.0, -10.0, 5.0]
+    trends = [[center, 2.0, -10.0, 5.0] for center in kernel.trend_prior]
     variance = [0.0, 1.0, -7.0, 5.0]
     noise = [-5.0, 1.0, math.log(1e-4), 1.0]
-    return np.array([*[lengthscale] * kernel.lengthscale_count, *[trend] * kernel.trend_count, variance, noise]).T
+    return np.array([*[lengthscale] * kernel.lengthscale_count, *trends, variance, noise]).T
 
 
 class NegativeLogPosterior:
@@ -39,12 +39,8 @@ class NegativeLogPosterior:
     def __init__(self, kernel: Kernel, inputs: Array, targets: Array) -> None:
         self._kernel, self._inputs = kernel, inputs
         self._right = np.column_stack([np.ones(len(targets)), targets])
-        self._mode, self._spread, self.lower, self.upper = _priors(kernel)
-        self.center = self._mode
-        self._membership = kernel.owners[:, None] == np.arange(len(kernel.space.parameters))
-
-    def unpack(self, logarithms: Array) -> Hyperparameters:
-        return self._kernel.unpack(logarithms)
+        self.center, self._spread, self.lower, self.upper = _priors(kernel)
+        self._membership = kernel.owners[:, None] == np.arange(max(kernel.lengthscale_count, kernel.trend_count))
 
     def __call__(self, logarithms: Array) -> tuple[float, Array]:
         kernel, inputs, hyper = self._kernel, self._inputs, self._kernel.unpack(logarithms)
@@ -66,14 +62,15 @@ class NegativeLogPosterior:
             # ½ Σ M_ab (x_a − x_b)² = Σ_a x_a (x_a Σ_b M_ab − Σ_b M_ab x_b), which needs no n × n × d array.
             slope *= sensitivity
             by_column = (stretched * (stretched * slope.sum(axis=1)[:, None] - slope @ stretched)).sum(axis=0)
-            gradient[: kernel.lengthscale_count] = by_column @ self._membership[: len(by_column)]
+            membership = self._membership[: len(by_column), : kernel.lengthscale_count]
+            gradient[: kernel.lengthscale_count] = by_column @ membership
             gradient[-2] = 0.5 * np.vdot(sensitivity, stationary)
         if kernel.trend_count:
             by_column = 0.5 * (weighted * (sensitivity @ inputs)).sum(axis=0)
             gradient[kernel.lengthscale_count : -2] = by_column @ self._membership
         gradient[-1] = 0.5 * hyper.noise * np.trace(sensitivity)
 
-        deviation = (logarithms - self._mode) / self._spread
+        deviation = (logarithms - self.center) / self._spread
         return value + 0.5 * deviation @ deviation, gradient + deviation / self._spread
 
     def _likelihood(self, covariance: Array) -> tuple[float, Array]:
@@ -88,11 +85,8 @@ class NegativeLogPosterior:
 
 
 def fit(kernel: Kernel, inputs: Array, targets: Array, start: Hyperparameters | None = None) -> Hyperparameters:
-    return minimum(NegativeLogPosterior(kernel, inputs, targets), start)
-
-
-def minimum(objective: NegativeLogPosterior, start: Hyperparameters | None = None) -> Hyperparameters:
     """Search from `start`, usually the last step's result. If that fails, retry from the prior's center."""
+    objective = NegativeLogPosterior(kernel, inputs, targets)
     try:
         result = scipy.optimize.minimize(
             objective,
@@ -106,5 +100,5 @@ def minimum(objective: NegativeLogPosterior, start: Hyperparameters | None = Non
     except np.linalg.LinAlgError:
         if start is None:
             raise
-        return minimum(objective)
-    return objective.unpack(result.x)
+        return fit(kernel, inputs, targets)
+    return kernel.unpack(result.x)

@@ -53,21 +53,7 @@ class GaussianProcess:
         constant: float | None = None,
     ) -> Self:
         """The posterior. Unless given, the prior's constant mean is the most likely one."""
-        covariance = kernel.between(inputs, inputs, hyper) + hyper.noise * np.eye(len(inputs))
-        return cls.given(covariance, kernel, hyper, inputs, targets, constant)
-
-    @classmethod
-    def given(
-        cls,
-        covariance: Array,
-        kernel: Kernel,
-        hyper: Hyperparameters,
-        inputs: Array,
-        targets: Array,
-        constant: float | None = None,
-    ) -> Self:
-        """The same, from the targets' `covariance`, in which the noise may have any form."""
-        factor = cholesky(covariance)
+        factor = cholesky(kernel.between(inputs, inputs, hyper) + hyper.noise * np.eye(len(inputs)))
         ones, whitened = solve_lower(factor, np.column_stack([np.ones(len(inputs)), targets])).T
         if constant is None:
             constant = float(ones @ whitened / (ones @ ones))

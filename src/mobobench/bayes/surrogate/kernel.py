@@ -53,6 +53,11 @@ class Kernel:
     def trend_count(self) -> int:
         return len(self.space.parameters) if self.shape == "linear" or self.additive else 0
 
+    @property
+    def trend_prior(self) -> Array:
+        """The likeliest logarithm of each trend variance."""
+        return np.full(self.trend_count, -math.log(len(self.space.parameters)))
+
     @cached_property
     def owners(self) -> Indices:
         """For each embedded column, its parameter."""

@@ -46,23 +46,25 @@ class Surrogate:
         column_kernels: Sequence[Kernel] = (),
     ) -> None:
         """`column_kernels`, if given, take the place of `kernel` for each column. They must embed as it does."""
-        self.column_kernels = column_kernels
+        self._column_kernels = column_kernels
         self.kernel, self.capacity = kernel, capacity
         self._fixed = fixed.expand(kernel) if fixed else None
         self.gps: list[GaussianProcess] = []
         self._candidates: Array | None = None
         self._trunks: list[Sweep] = []
 
+    def kernel_of(self, column: int) -> Kernel:
+        return self._column_kernels[column] if self._column_kernels else self.kernel
+
     def update(self, points: Array, targets: Array, refit: bool) -> None:
         """Condition on all observations so far, and forget what was believed."""
         inputs = self.kernel.embed(points)
-        kernels = self.column_kernels or [self.kernel] * targets.shape[1]
-        self.gps = [self._conditioned(j, kernels[j], inputs, column, refit) for j, column in enumerate(targets.T)]
+        self.gps = [self._conditioned(j, inputs, column, refit) for j, column in enumerate(targets.T)]
         if self._trunks:
             self._sweeps, self._trunks = self._trunks, []
 
-    def _conditioned(self, j: int, kernel: Kernel, inputs: Array, column: Array, refit: bool) -> GaussianProcess:
-        hyper = self.gps[j].hyper if self.gps else None
+    def _conditioned(self, j: int, inputs: Array, column: Array, refit: bool) -> GaussianProcess:
+        kernel, hyper = self.kernel_of(j), self.gps[j].hyper if self.gps else None
         if hyper is None or refit:
             hyper = self._fixed or fit(kernel, inputs, column, hyper)
         return GaussianProcess.condition(kernel, hyper, inputs, column, 0.0 if self._fixed else None)
