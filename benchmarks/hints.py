@@ -6,7 +6,7 @@ Run `python -m benchmarks.hints`. It takes the last sound problems of each famil
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -124,7 +124,7 @@ def reversed_scores(hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
 
 def fresh_problems(family: str) -> list[str]:
     uses = (f"yahpo/{family}/{task}" for task in SCENARIOS[family].tasks[::-1] if task not in DEVELOPED_ON[family])
-    return list(islice(filter(is_sound, uses), _PER_FAMILY))
+    return list(islice(filter(is_sound, uses), _PER_FAMILY + 1))
 
 
 def _scores(use: str, other: tuple[str, int], aim: str, seed: int) -> dict[str, float]:
@@ -157,11 +157,11 @@ def _print(measure: str, scores: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    """The unrelated problem is the one before it in its family."""
+    """The unrelated problem is the next in its family."""
     cases = []
     for family in DEVELOPED_ON:
         seeded = [(use, seed) for seed, use in enumerate(fresh_problems(family))]
-        cases += [(use, seeded[seed - 1], seed) for use, seed in seeded]
+        cases += [(use, other, seed) for (use, seed), other in pairwise(seeded)]
     for aim, measure in (("cheapest", "Overpay"), ("front", "Regret")):
         scores = {use: _scores(use, other, aim, seed) for use, other, seed in cases}
         _print(measure, pd.DataFrame.from_dict(scores, orient="index"))
