@@ -62,9 +62,16 @@ def test_old_scores_say_where_to_look_and_never_count():
     assert all(values == model(configuration) for configuration, values in hinted.front())
 
 
-def test_misleading_hints_are_given_up():
+def test_misleading_hints_are_overcome():
     write_table(evaluate=lambda p: {"error": 1 - model(p)["error"], "size": 100 / model(p)["size"]})
     assert run(25, learn_from="old.csv").pick().objectives["size"] < 11
+
+
+@pytest.mark.parametrize("aim", ["cheapest", "front"])
+@pytest.mark.parametrize("rows", ["0.5,0.5,0.2,3", "0.5,0.5,0.2,3\n0.1,0.9,0.2,3"], ids=["one", "all alike"])
+def test_hints_that_set_no_models_apart(rows, aim):
+    Path("old.csv").write_text(f"x,y,error,size\n{rows}\n")
+    assert run(6, aim=aim, learn_from="old.csv").trials()[-1].origin == "method"
 
 
 @pytest.mark.parametrize("method", ["occam", "random"])

@@ -38,11 +38,10 @@ def learned(
 
 
 def _observed(task: Task, hints: list[Hint], scores: Array) -> Observations:
-    """As if they were a run's. The worst score stands in for one that is missing."""
-    stand_ins = np.fmax.reduce(scores)
-    values = np.where(
-        np.isnan(scores), np.where(np.isnan(stand_ins), [o.sign for o in task.objectives], stand_ins), scores
-    )
+    """As if they were a run's. For a missing score stands the worst, or else a 1, which suits any scale."""
+    worst = np.fmax.reduce(scores)
+    stand_ins = np.where(np.isnan(worst), [objective.sign for objective in task.objectives], worst)
+    values = np.where(np.isnan(scores), stand_ins, scores)
     points, count = np.array([_point(task.space, hint) for hint in hints]), len(hints)
     starts = [row for row, hint in enumerate(hints) if task.aim and task.aim.is_start(hint.configuration)]
     return Observations(

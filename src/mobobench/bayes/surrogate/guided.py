@@ -4,7 +4,7 @@ A GP of an earlier search's scores is a *guide*. Its mean g(x) is a further colu
 
     f(x) = Σ β g(x) + the usual GP,
 
-so that only today's results decide on each weight β, sign included. Nothing else of the old scores enters.
+so that only today's results decide on each weight β, sign included.
 """
 
 import math
