@@ -50,8 +50,8 @@ DEVELOPED_ON = {
         41157,
     ),
 }
-_PER_FAMILY = 16
-"""Each has one seed, of its own. For the same time, further problems narrow the intervals more than further seeds."""
+_PROBLEMS = {"rbv2_rpart": 25, "rbv2_xgboost": 5}
+"""Few of xgboost's are sound. Each has a seed of its own: further problems narrow the intervals more than seeds do."""
 _BUDGETS = {"cheapest": (15, 45), "front": (20, 50)}
 """With hints, and without."""
 _MISLED_BUDGET = 60
@@ -124,7 +124,7 @@ def reversed_scores(hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
 
 def fresh_problems(family: str) -> list[str]:
     uses = (f"yahpo/{family}/{task}" for task in SCENARIOS[family].tasks[::-1] if task not in DEVELOPED_ON[family])
-    return list(islice(filter(is_sound, uses), _PER_FAMILY + 1))
+    return list(islice(filter(is_sound, uses), _PROBLEMS[family] + 1))
 
 
 def _scores(use: str, other: tuple[str, int], aim: str, seed: int) -> dict[str, float]:
