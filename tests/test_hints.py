@@ -166,6 +166,14 @@ def test_each_of_several_searches_gets_its_turn_and_a_long_one_keeps_its_best(mo
     assert len(optimizer._optimizer.task.hints) == 20
 
 
+def test_the_first_hints_of_many_searches_span_the_front():
+    for name in "abcd":
+        rows = [{"x": x, "y": 0.7 + ord(name) / 1e4} for x in np.linspace(0, 1, 10)]
+        pd.DataFrame([row | model(row) for row in rows]).to_csv(f"{name}.csv", index=False)
+    first = configurations(run(4, start=[], aim="front", learn_from=[f"{name}.csv" for name in "abcd"]))
+    assert sorted(round(3 * one["x"]) for one in first) == [0, 1, 2, 3]
+
+
 def test_hints_on_a_curve(monkeypatch):
     def train(count, **keys):
         optimizer = Optimizer([X, Y], OBJECTIVES, start=START, curve={"name": "epoch", "max": 6}, **keys)

@@ -23,7 +23,10 @@ def worth_trying(task: Task, trials: Trials) -> list[Array]:
     wanted = min(_WITH_AN_AIM if task.aim else _FOR_THE_FRONT, task.budget.initial)
     left = wanted - sum(trial.origin == "hint" for trial in trials)
     points, taken = list[Array](), PointSet(trials.taken)
-    for hint in filter(None, chain(*zip_longest(*(_best(task, hints, wanted) for hints in by_search(task.hints))))):
+    turns = [_best(task, hints, wanted) for hints in by_search(task.hints)]
+    if not task.aim:  # Each begins at another place of its front.
+        turns = [best[place % wanted :] + best[: place % wanted] for place, best in enumerate(turns)]
+    for hint in filter(None, chain(*zip_longest(*turns))):
         if len(points) >= left:
             break
         point = task.space.encode(hint.configuration)
