@@ -19,7 +19,8 @@ def optimize(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget | N
     with drained_on_error(evaluator, partial(_collect, optimizer, evaluator, lambda trial: False)):
         while True:
             if not _is_spent(optimizer, evaluator, budget):
-                queued = queued or deque(optimizer.ask(_wanted(optimizer, evaluator, budget)))
+                if not queued and (wanted := _wanted(optimizer, evaluator, budget)):
+                    queued = deque(optimizer.ask(wanted))
                 # Only after a trial has ended, so that a finished search does nothing when it is run again.
                 if has_ended and not queued and not optimizer.patience.has_run_out(optimizer.trials):
                     queued = deque(optimizer.ask_to_resume(_free(evaluator, budget)))
