@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.first_recipe import FIRST
-from benchmarks.formulas import case, geometric_mean, regret_ratio
+from benchmarks.formulas import FLOOR, case, geometric_mean, regret_ratio
 from benchmarks.measure import print_header, print_row
 from mobobench import Optimizer
 from mobobench.analysis.indicators import Front
@@ -29,9 +29,11 @@ from mobobench.methods.registry import METHODS
 from mobobench.problems.aimed import AimedJob, with_aimed_job
 from mobobench.problems.base import Benchmark
 from mobobench.problems.functions.base import Formula, _Function
-from publication.claims.evidence import estimate
+from publication.claims.evidence import Estimate, estimate, ratio_from_logs
 
 DEVELOPMENT, HELD_OUT = (167152, 167185), (34539, 168330)
+FOR_RESUMING = (3945, 146212, 167104, 167149, 167168)
+"""The first five others, in YAHPO's order, whose best known front shows no false well."""
 FOR_THE_AIM = (7593, 126026, 189354)
 OBJECTIVES = (Objective(name="loss"), Objective(name="cost", scale="log"))
 SHARES = np.geomspace(0.01, 1, 200)
@@ -165,19 +167,29 @@ def stopping(quick: bool) -> None:
     _compare("Slow starters", [slow_starters()], ["occam", "full trainings", "ASHA"], seeds)
 
 
+def _at_three_times(problems: list[Trainings], way: str, seeds: range) -> np.ndarray:
+    """Regrets, by time, seed and problem."""
+    places = np.searchsorted(SHARES, [0.1, 0.299, 0.999])
+    return np.array([[p.regrets(p.run(way, seed))[places] for seed in seeds] for p in problems]).T
+
+
+def _ratio_over_tasks(ours: np.ndarray, theirs: np.ndarray) -> Estimate:
+    """The interval is over the tasks' means, so it counts how tasks differ as well as how seeds do."""
+    return ratio_from_logs(pd.Series(np.log((ours + FLOOR) / (theirs + FLOOR)).mean(axis=0)))
+
+
 def resuming(quick: bool) -> None:
-    seeds, places = range(2 if quick else 12), np.searchsorted(SHARES, [0.1, 0.299, 0.999])
-    print_header("Resuming's regret as a share, by the time used", "Problems", "Against", "10%", "30%", "All")
-    for problems, ways in (
-        (list(map(lcbench, HELD_OUT)), ["occam", "epoch as a parameter, recipe of resuming"]),
-        ([slow_starters()], ["occam"]),
-    ):
-        ours, *others = (
-            np.array([[p.regrets(p.run(way, seed)) for p in problems] for seed in seeds]) for way in ["resuming", *ways]
-        )
-        for way, theirs in zip(ways, others, strict=True):
-            ratios = (regret_ratio(pd.DataFrame(ours[..., i]), pd.DataFrame(theirs[..., i])) for i in places)
-            print_row(", ".join(p.name for p in problems), way, *(f"{ratio:.2f}" for ratio in ratios))
+    print_header("Resuming's regret as a share, by the time used", "Against", "10%", "30%", "All", "All, by task")
+    problems, seeds = list(map(lcbench, FOR_RESUMING)), range(1 if quick else 4)
+    resumed = _at_three_times(problems, "resuming", seeds)
+    # With the epoch as a parameter, the GPs see every trial, and a run can take many minutes.
+    for way, own_seeds in (("occam", seeds), ("epoch as a parameter, recipe of resuming", seeds[:1])):
+        ours, theirs = resumed[:, own_seeds], _at_three_times(problems, way, own_seeds)
+        by_task = np.exp(np.log((ours[-1] + FLOOR) / (theirs[-1] + FLOOR)).mean(axis=0))
+        print_row(way, *(f"{ratio:.2f}" for ratio in map(_ratio_over_tasks, ours, theirs)), by_task.round(2))
+    problems, seeds = [slow_starters()], range(2 if quick else 4)
+    frames = (map(pd.DataFrame, _at_three_times(problems, way, seeds)) for way in ("resuming", "occam"))
+    print_row("occam, on the slow starters", *(f"{ratio:.2f}" for ratio in map(regret_ratio, *frames)), "")
 
 
 def _overpays(task: int, seed: int) -> list[list[float]]:
