@@ -12,6 +12,7 @@ import pytest
 
 from mobobench import tune
 from mobobench.core.errors import InputError
+from mobobench.store.sources import watch
 from tests.test_tune import OBJECTIVES, PARAMETERS, TOLERANT, calls, model, project, trains  # noqa: F401
 
 
@@ -60,7 +61,12 @@ def test_neither_another_callback_nor_the_files_that_it_writes_are_a_changed_pro
 @pytest.mark.parametrize(
     "read", [lambda: Path("DATA.TXT".lower()).read_text(), lambda: subprocess.check_output(["cat", "data.txt"])]
 )
-def test_one_that_rewrites_the_functions_data_is_not_excused(read):
+@pytest.mark.parametrize("is_slow_to_look", [False, True])
+def test_one_that_rewrites_the_functions_data_is_not_excused(read, is_slow_to_look, monkeypatch):
+    if is_slow_to_look:  # As in a large folder, where evaluations begin between two looks.
+        monkeypatch.setattr(watch, "_QUICK_SECONDS", 0)
+        monkeypatch.setattr(watch, "_PAUSE_FACTOR", 1e6)
+
     def rewrite(evaluation):
         if evaluation.trial == 3:
             Path("data.txt").write_text("1")

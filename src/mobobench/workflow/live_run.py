@@ -120,6 +120,7 @@ class LiveRun:
             search = partial(optimize_live, optimizer, evaluator, watch.check, log.relatives())
             try:
                 self._search(optimizer, search, measurements, evaluator, aim)
+                watch.catch_up()
             except Outage:
                 for trial in optimizer.trials.unended:
                     log.folder.forget(trial)

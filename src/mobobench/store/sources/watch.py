@@ -45,7 +45,7 @@ def edited_meanwhile(changes: list[str]) -> InputError:
 class Watch:
     def __init__(self, spec: LiveSpec, results: Path, home: Path, evaluator: LiveEvaluator) -> None:
         self._spec, self._results, self._home, self._evaluator = spec, results, home, evaluator
-        self._next_look = 0.0
+        self._next_look, self._is_behind = 0.0, False
         self._suspected_at: int | None = None
         """How many evaluations had ended when it first saw suspects."""
         self._quiet_until = 0.0
@@ -54,12 +54,14 @@ class Watch:
     def check(self) -> None:
         """Before each evaluation."""
         started = time.monotonic()
-        if started < self._next_look:
+        self._is_behind = started < self._next_look
+        if self._is_behind:
             return
         with updating(self._home) as source:
             changes = self._look(source)
             seconds = time.monotonic() - started
-            self._next_look = started + _PAUSE_FACTOR * seconds if seconds > _QUICK_SECONDS else 0.0
+            may_pause = seconds > _QUICK_SECONDS and source.is_observed  # First it must learn what evaluations use.
+            self._next_look = started + _PAUSE_FACTOR * seconds if may_pause else 0.0
             if source.version is not None:
                 return
             if changes.certain:
@@ -68,6 +70,12 @@ class Watch:
                 self._settle(source, changes)
             elif not source.suspects:
                 self._quiet_until = self._evaluator.now
+
+    def catch_up(self) -> None:
+        """After the last evaluation, if that began without a look."""
+        if self._is_behind:
+            self._next_look = 0.0
+            self.check()
 
     def finish(self) -> None:
         """An edit during the last evaluation is for the next session to find."""
