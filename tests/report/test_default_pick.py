@@ -233,6 +233,8 @@ def test_a_row_of_the_history_is_picked_only_with_the_score_that_it_has_today(tm
     assert model(folder, "--limit", "accuracy=0.9") == "medium"
     assert "It comes from the history, and was measured again." in said(folder)
     assert "0.99" not in (folder.results / "choices.csv").read_text() and not folder.trains()
+    status = CliRunner().invoke(app, ["status", str(folder.results)]).stdout
+    assert "accuracy 0.93" in status and "0.99" not in status
 
 
 def test_rows_that_the_budget_cannot_measure_again_are_counted_and_never_picked(tmp_path):

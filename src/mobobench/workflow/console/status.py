@@ -5,7 +5,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from mobobench.core.objectives import Objective
 from mobobench.core.trial import Trial
 from mobobench.core.trials import front_of
 from mobobench.problems.base import ProblemSpec
-from mobobench.problems.live import LiveProblem, LiveSpec
+from mobobench.problems.live import LiveSpec
 from mobobench.store.format1 import Format1Logs
 from mobobench.store.live.log import LiveLog
 from mobobench.store.runs import read_run
@@ -57,7 +56,7 @@ class ProblemStatus:
     seconds_left: float | None
     """None for a live problem, until there is something to go by."""
     front: list[Trial]
-    """From the best first objective to the worst."""
+    """From the best first objective to the worst. No score of a history is among them."""
     checks: int = 0
     """How many of `done` measured a model again."""
 
@@ -75,12 +74,8 @@ class Status:
         paces = _paces(chain.from_iterable(runs.values()))
         return [self._problem(spec, runs[spec.name], paces) for spec in self._study.problems]
 
-    @cached_property
-    def _histories(self) -> dict[str, list[Trial]]:
-        return {spec.name: LiveProblem(spec).history for spec in self._study.problems if isinstance(spec, LiveSpec)}
-
     def _problem(self, spec: ProblemSpec, runs: list[_Run], paces: dict[str, float]) -> ProblemStatus:
-        found = [*self._histories.get(spec.name, []), *(trial for run in runs for trial in run.so_far.front)]
+        found = [trial for run in runs for trial in run.so_far.front]
         return ProblemStatus(
             spec.name,
             spec.full_objectives,
