@@ -46,7 +46,8 @@ def central_point(parameters: Sequence[Dimension], weights: Array, low: Array, h
             (np.hstack([rows, margins]) / sizes[:, None], -np.inf, high / sizes),
             (np.pad(scipy.linalg.block_diag(*chooses), [(0, 0), (0, 1)]), 0, 1),
         ],
-        options={"mip_rel_gap": 1.0, "node_limit": _MAX_NODES},
+        # SciPy 1.13's presolve never ends on some rules that no whole numbers meet.
+        options={"mip_rel_gap": 1.0, "node_limit": _MAX_NODES, "presolve": False},
     )
     if found.x is None:
         return None
