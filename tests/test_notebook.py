@@ -185,5 +185,5 @@ def test_the_example_runs_and_shows_two_answers(started):
     for outputs, basis in [(search, "held-out folds"), (tuned, "fresh seeds")]:
         answer, plot, table = outputs[-3:]
         assert "smaller" in answer["text/html"] and basis in answer["text/html"] and not of_kind("stderr", outputs)
-        assert ("do not compare" in table["text/html"]) == (outputs is search)
+        assert ("Those of the verdict are from" in table["text/html"]) == (outputs is search)
         assert "image/png" in plot and "the pick" in table["text/html"]
