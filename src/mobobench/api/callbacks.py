@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from mobobench.core.errors import InputError
-from mobobench.core.trial import MEASURED_AGAIN, Origin, State
+from mobobench.core.trial import MEASURED_AGAIN, Origin, State, Trial
 from mobobench.core.values import Configuration
 from mobobench.core.words import counted
 
@@ -35,6 +35,22 @@ class Evaluation:
     """The last of its curve."""
     folder: str | None
     """Where it may have kept its model."""
+
+    @classmethod
+    def of(cls, trial: Trial, parameters: Configuration, seed: int, folder: str | None = None) -> Self:
+        """`parameters` are as the user's code got them, and `seed` is the run's."""
+        return cls(
+            trial=trial.number,
+            parameters=parameters,
+            values=trial.values,
+            status=trial.state,
+            reason=trial.reason,
+            origin=trial.origin,
+            seed=seed if trial.seed is None else trial.seed,
+            seconds=trial.cost,
+            step=trial.step,
+            folder=folder,
+        )
 
     @property
     def is_check(self) -> bool:

@@ -184,18 +184,8 @@ class Session:
             return
         if trial.origin in MEASURED_AGAIN:
             trial = next(iter(matched([trial], [*self._problem.history, *self._log.trials()])), trial)
-        evaluation = Evaluation(
-            trial=trial.number,
-            parameters=self._problem.as_given(trial.configuration),
-            values=trial.values,
-            status=trial.state,
-            reason=trial.reason,
-            origin=trial.origin,
-            seed=self._log.seed if trial.seed is None else trial.seed,
-            seconds=trial.cost,
-            step=trial.step,
-            folder=trial.folder and str(self._results / trial.folder),
-        )
+        folder = trial.folder and str(self._results / trial.folder)
+        evaluation = Evaluation.of(trial, self._problem.as_given(trial.configuration), self._log.seed, folder)
         began = time.time_ns()
         try:
             callbacks(evaluation)

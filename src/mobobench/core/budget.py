@@ -36,6 +36,10 @@ class Budget:
         """In seconds on the run's clock."""
         return math.inf if self.hours is None else 3600 * self.hours
 
+    def has_run_out(self, seconds: float, cost: float) -> bool:
+        """Of time or cost, whatever is left of the evaluations."""
+        return seconds >= self.deadline or (self.cost is not None and cost >= self.cost)
+
     def part(self, share: float) -> Self:
         cost, hours = self.cost and share * self.cost, self.hours and share * self.hours
         return replace(self, evaluations=int(share * self.evaluations), cost=cost, hours=hours)

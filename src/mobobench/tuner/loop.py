@@ -55,7 +55,7 @@ def _should_stop(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget
 
 
 def _is_spent(optimizer: TrialOptimizer, evaluator: Evaluator, budget: Budget) -> bool:
-    return evaluator.now >= budget.deadline or (budget.cost is not None and optimizer.trials.spent_cost >= budget.cost)
+    return budget.has_run_out(evaluator.now, optimizer.trials.spent_cost)
 
 
 def _free(evaluator: Evaluator, budget: Budget) -> int:

@@ -3,7 +3,6 @@
 That waits for the last third of the budget, by when the search has beaten many of them.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -37,7 +36,7 @@ def search_with_repeats(optimizer: TrialOptimizer, aim: Aim, search: Callable[[B
 
 def _room(optimizer: TrialOptimizer, budget: Budget) -> int:
     trials = optimizer.trials
-    if trials.clock >= budget.deadline or trials.spent_cost >= (budget.cost or math.inf):
+    if budget.has_run_out(trials.clock, trials.spent_cost):
         return 0
     return max(0, budget.evaluations - trials.ended_count - len(trials.pending))
 

@@ -151,18 +151,7 @@ class Search:
         return trial.returned(values, self.objectives, seconds)
 
     def _announce(self, trial: Trial) -> None:
-        evaluation = Evaluation(
-            trial=trial.number,
-            parameters=self.candidates.parameters(trial.configuration),
-            values=trial.values,
-            status=trial.state,
-            reason=trial.reason,
-            origin=trial.origin,
-            seed=self.progress.seed if trial.seed is None else trial.seed,
-            seconds=trial.cost,
-            step=None,
-            folder=None,
-        )
+        evaluation = Evaluation.of(trial, self.candidates.parameters(trial.configuration), self.progress.seed)
         for callback in self._callbacks:
             callback(evaluation)
 

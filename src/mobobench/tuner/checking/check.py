@@ -5,7 +5,6 @@ budget that is spent once the check is done. Its seeds go to the first candidate
 budget or patience brings a new check on new seeds, so that no measurement is tested twice.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -82,7 +81,7 @@ class CheckedSearch:
 
     def _size_of_the_next(self) -> int:
         budget, trials = self._task.budget, self._trials
-        if self._is_seedless or trials.clock >= budget.deadline or trials.spent_cost >= (budget.cost or math.inf):
+        if self._is_seedless or budget.has_run_out(trials.clock, trials.spent_cost):
             return 0
         added = budget.evaluations - (self._checks[-1][0].batch if self._checks else 0)
         wanted = min(_MOST, int(_SHARE * added))
